@@ -1,0 +1,1 @@
+"""Research Notebook: ask your papers, and open the page behind every claim."""

@@ -1,0 +1,66 @@
+"""An answer and its parts. These are stored in checkpoints and exports as JSON, so a new field needs a default."""
+
+from typing import Literal
+
+from pydantic import BaseModel, ConfigDict
+
+Verdict = Literal["matched", "unmatched", "uncited"]
+AnswerStatus = Literal["complete", "stopped", "no_evidence"]
+
+
+class Record(BaseModel):
+    model_config = ConfigDict(frozen=True)
+
+
+class Citation(Record):
+    """`quote` is the source's exact words. `label` ("Karpukhin 2020, p. 7") outlives the source."""
+
+    number: int
+    source_id: str
+    page: int
+    page_label: str
+    quote: str
+    label: str = ""
+    source_title: str = ""
+
+
+class Claim(Record):
+    """One sentence, at `start:end` of the answer's content. `reason` says in plain words why it is doubtful."""
+
+    text: str
+    citations: tuple[int, ...]
+    verdict: Verdict
+    suggested: Citation | None = None
+    reason: str = ""
+    start: int = 0
+    end: int = 0
+
+
+class Trace(Record):
+    """How a question was answered. Sources are given by their short names."""
+
+    queries: tuple[str, ...] = ()
+    searched_count: int = 0
+    used: tuple[str, ...] = ()
+    silent: tuple[str, ...] = ()
+    unreadable: tuple[str, ...] = ()
+    keywords_only: bool = False
+    model: str | None = None
+    input_tokens: int | None = None
+    output_tokens: int | None = None
+    seconds: float | None = None
+
+
+class Answer(Record):
+    """`content` is Markdown with `[n]` markers, unless `quoted`: then it is the sources' plain text with markers.
+
+    `closest` holds the nearest passages of an answer whose status is "no_evidence".
+    """
+
+    content: str
+    status: AnswerStatus = "complete"
+    quoted: bool = False
+    citations: tuple[Citation, ...] = ()
+    claims: tuple[Claim, ...] = ()
+    closest: tuple[Citation, ...] = ()
+    trace: Trace | None = None

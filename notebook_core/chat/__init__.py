@@ -1,0 +1,1 @@
+"""Conversations: the graph, sessions, running turns, memory, import and export."""

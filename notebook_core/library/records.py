@@ -1,0 +1,70 @@
+"""Notebooks and sources, as the rest of the program sees them."""
+
+from dataclasses import dataclass
+from datetime import datetime
+from typing import Literal
+
+from notebook_core.reading.document import PICTURED_FORMATS
+from notebook_core.text import one_line
+
+# "scanning": OCR is at work, and the pages read so far can be asked. "locked": it needs a password.
+SourceStatus = Literal["queued", "reading", "scanning", "ready", "locked", "failed"]
+
+
+@dataclass(frozen=True)
+class Notebook:
+    id: str
+    name: str
+    description: str
+    archived: bool
+    created: datetime
+    updated: datetime
+    source_count: int
+
+
+@dataclass(frozen=True)
+class Source:
+    id: str
+    title: str
+    file_name: str
+    created: datetime
+    updated: datetime
+    format: str = ""
+    status: SourceStatus = "ready"
+    content_hash: str = ""
+    url: str | None = None
+    authors: tuple[str, ...] = ()
+    year: int | None = None
+    doi: str | None = None
+    arxiv_id: str | None = None
+    topics: tuple[str, ...] = ()
+    error: str | None = None
+    page_count: int = 0
+    waiting_pages: int = 0
+    unread_pages: tuple[int, ...] = ()
+
+    @property
+    def askable(self) -> bool:
+        return self.status == "ready" or (self.status == "scanning" and self.waiting_pages < self.page_count)
+
+    @property
+    def in_progress(self) -> bool:
+        return self.status in ("queued", "reading", "scanning")
+
+    @property
+    def pictured(self) -> bool:
+        return self.format in PICTURED_FORMATS
+
+    @property
+    def short_name(self) -> str:
+        """ "Karpukhin 2020" where author and year are known, and otherwise the title."""
+        if self.authors and self.year:
+            family, comma, _ = self.authors[0].partition(",")
+            return f"{family.strip() if comma else family.split()[-1]} {self.year}"
+        return one_line(self.title, 48)
+
+    def cite(self, page_label: str) -> str:
+        """How a citation of one of its pages reads: "Karpukhin 2020, p. 7"."""
+        if not page_label:
+            return self.short_name
+        return f"{self.short_name}, {'p. ' if self.pictured else ''}{one_line(page_label, 40)}"

@@ -1,0 +1,1 @@
+"""Chat endpoints and local encoders."""

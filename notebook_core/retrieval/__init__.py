@@ -1,0 +1,1 @@
+"""Passages, their keyword and vector indexes, and ranking."""

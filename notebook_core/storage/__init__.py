@@ -1,0 +1,1 @@
+"""Where things are kept: the catalog, original files, checkpoints and secrets."""

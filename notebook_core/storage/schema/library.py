@@ -1,0 +1,64 @@
+"""Notebooks, sources and their pages."""
+
+from sqlalchemy import JSON, Boolean, Column, ForeignKey, Integer, Table, Text
+
+from notebook_core.storage.schema.base import Moment, metadata
+
+notebooks = Table(
+    "notebooks",
+    metadata,
+    Column("id", Text, primary_key=True),
+    Column("name", Text, nullable=False),
+    Column("description", Text, nullable=False, default=""),
+    Column("archived", Boolean, nullable=False, default=False),
+    Column("created", Moment, nullable=False),
+    Column("updated", Moment, nullable=False),
+    Column("viewed", Moment),
+)
+
+sources = Table(
+    "sources",
+    metadata,
+    Column("id", Text, primary_key=True),
+    Column("content_hash", Text, nullable=False, unique=True),
+    Column("file_name", Text, nullable=False),
+    Column("url", Text),
+    Column("format", Text, nullable=False, default=""),
+    Column("title", Text, nullable=False),
+    # A title that the user gave is never replaced by the one found in the file.
+    Column("title_given", Boolean, nullable=False, default=False),
+    Column("authors", JSON, nullable=False, default=list),
+    Column("year", Integer),
+    Column("doi", Text),
+    Column("arxiv_id", Text),
+    Column("topics", JSON, nullable=False, default=list),
+    Column("status", Text, nullable=False, index=True),
+    Column("error", Text),
+    Column("page_count", Integer, nullable=False, default=0),
+    Column("waiting_pages", Integer, nullable=False, default=0),
+    Column("unread_pages", JSON, nullable=False, default=list),
+    Column("created", Moment, nullable=False),
+    Column("updated", Moment, nullable=False),
+    Column("viewed", Moment),
+)
+
+notebook_sources = Table(
+    "notebook_sources",
+    metadata,
+    Column("notebook_id", ForeignKey("notebooks.id", ondelete="CASCADE"), primary_key=True),
+    Column("source_id", ForeignKey("sources.id", ondelete="CASCADE"), primary_key=True, index=True),
+    Column("included", Boolean, nullable=False, default=True),
+    Column("added", Moment, nullable=False),
+)
+
+pages = Table(
+    "pages",
+    metadata,
+    Column("source_id", ForeignKey("sources.id", ondelete="CASCADE"), primary_key=True),
+    Column("number", Integer, primary_key=True),
+    Column("label", Text, nullable=False),
+    Column("state", Text, nullable=False),
+    Column("text", Text, nullable=False),
+    Column("headings", JSON, nullable=False, default=list),
+    Column("boxes", JSON, nullable=False, default=list),
+)

@@ -1,0 +1,1 @@
+"""Passages, and what the indexes derive from them."""
