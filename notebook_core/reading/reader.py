@@ -1,0 +1,104 @@
+"""The way in to reading. Parsers run in child processes, so a bad file fails alone and this module stays light."""
+
+import logging
+import threading
+from collections.abc import Callable, Sequence
+from dataclasses import replace
+from pathlib import Path
+
+from notebook_core.errors import TooLarge, UnreadableFile
+from notebook_core.reading import limits
+from notebook_core.reading.child import Child, ChildFailed, Task
+from notebook_core.reading.document import Document, Page, PageImage
+
+logger = logging.getLogger(__name__)
+
+_TASKS = "notebook_core.reading.tasks"
+
+
+class Reader:
+    """Thread-safe. Reading, OCR and drawing each have a process of their own, so none waits for another."""
+
+    def __init__(
+        self,
+        *,
+        stall_seconds: float = limits.MAX_STALL_SECONDS,
+        memory_bytes: int = limits.MAX_MEMORY_BYTES,
+        idle_seconds: float = 90,
+    ) -> None:
+        self._stall_seconds = stall_seconds
+        self._memory_bytes = memory_bytes
+        self._reading = Child(memory_bytes=memory_bytes, idle_seconds=idle_seconds)
+        self._drawing = Child(memory_bytes=memory_bytes, idle_seconds=idle_seconds)
+        self._scanning = Child(memory_bytes=memory_bytes, idle_seconds=idle_seconds / 3, low_priority=True)
+
+    def read(
+        self,
+        path: Path,
+        file_name: str,
+        *,
+        password: str | None = None,
+        on_progress: Callable[[int, int], None] | None = None,
+        cancel: threading.Event | None = None,
+    ) -> Document:
+        """Read a file without OCR: pages that need it come back "waiting". Progress is (done, total)."""
+        limits.check_size(file_name, _size(path, f"“{file_name}”"))
+        arguments = (path.absolute(), file_name, password)
+        task = Task(f"{_TASKS}:read", arguments, self._stall_seconds, reports_progress=True)
+        try:
+            document: Document = self._reading.run(task, on_progress, cancel)
+        except ChildFailed as failure:
+            logger.info("Could not read %s: %s", file_name, failure)
+            raise self._explain(failure, file_name) from failure
+        return document
+
+    def recognise(
+        self, path: Path, page: Page, *, password: str | None = None, cancel: threading.Event | None = None
+    ) -> Page:
+        """Read one page by OCR. A page that defeats it comes back "unreadable", so the rest can go on."""
+        _size(path, "this source")
+        task = Task(f"{_TASKS}:recognise", (path.absolute(), page, password), limits.MAX_OCR_SECONDS)
+        try:
+            recognised: Page = self._scanning.run(task, cancel=cancel)
+        except ChildFailed as failure:
+            logger.warning("OCR failed on page %d of %s: %s", page.number, path.name, failure)
+            return replace(page, text="", state="unreadable", headings=(), boxes=())
+        return recognised
+
+    def render(self, path: Path, page: Page, quotes: Sequence[str] = (), *, password: str | None = None) -> PageImage:
+        """Draw a page of a PDF or image with `quotes`, which are parts of `page.text`, highlighted."""
+        _size(path, "this source")
+        task = Task(f"{_TASKS}:render", (path.absolute(), page, tuple(quotes), password), limits.MAX_RENDER_SECONDS)
+        try:
+            image: PageImage = self._drawing.run(task)
+        except ChildFailed as failure:
+            logger.warning("Could not draw page %d of %s: %s", page.number, path.name, failure)
+            raise UnreadableFile(
+                f"Page {page.number} could not be drawn. Download the file and open it in another viewer."
+            ) from failure
+        return image
+
+    def close(self) -> None:
+        """Stop the child processes. Calls under way, and later ones, raise Cancelled."""
+        for child in (self._reading, self._scanning, self._drawing):
+            child.close()
+
+    def _explain(self, failure: ChildFailed, file_name: str) -> UnreadableFile:
+        if failure.cause == "time":
+            return UnreadableFile(
+                f"Reading “{file_name}” timed out after {self._stall_seconds:g} seconds without progress. "
+                "Export or print it to a new file, and add that."
+            )
+        if failure.cause == "memory":
+            return TooLarge(
+                f"Reading “{file_name}” needs more than {limits.megabytes(self._memory_bytes)} of memory. "
+                "Split it into parts."
+            )
+        return UnreadableFile(f"“{file_name}” could not be read and is probably damaged. Download or export it again.")
+
+
+def _size(path: Path, subject: str) -> int:
+    try:
+        return path.stat().st_size
+    except OSError as error:
+        raise UnreadableFile(f"The stored copy of {subject} cannot be opened. Add the file again.") from error
