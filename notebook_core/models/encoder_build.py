@@ -1,0 +1,117 @@
+"""The program that downloads a BERT-family model and converts it for onnxruntime. `encoder_files.build` runs it.
+
+It prints a message for the user if it fails.
+"""
+
+import json
+import re
+import shutil
+import sys
+from dataclasses import asdict
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+from filelock import FileLock
+from huggingface_hub import hf_hub_download
+from huggingface_hub.errors import (
+    HfHubHTTPError,
+    HFValidationError,
+    LocalEntryNotFoundError,
+    RemoteEntryNotFoundError,
+    RepositoryNotFoundError,
+)
+from safetensors import SafetensorError
+from safetensors.numpy import load_file
+
+from notebook_core.errors import ModelError
+from notebook_core.models.bert_graph import Head, bert_graph
+from notebook_core.models.encoder_files import CARD, GRAPH, TOKENIZER, UNSUPPORTED, WORDS, Card
+
+# These families were trained with a prefix on queries and passages, which their files do not record.
+_PREFIXES = {
+    r"\be5-": ("query: ", "passage: "),
+    r"\bbge-.*-en|arctic-embed": ("Represent this sentence for searching relevant passages: ", ""),
+}
+# Vocabularies for one language hold about 30,000 pieces.
+_MULTILINGUAL_VOCABULARY = 100_000
+
+
+def main(model: str, role: str, destination: str) -> int:
+    folder = Path(destination)
+    try:
+        folder.parent.mkdir(parents=True, exist_ok=True)
+        with FileLock(f"{folder}.lock"):
+            if not folder.is_dir():
+                _build(model, role, folder)
+    except ModelError as error:
+        print(error)
+        return UNSUPPORTED if error.fault == "model" else 1
+    except OSError as error:
+        print(f"{model} could not be saved in {folder.parent}: {error.strerror or error}.")
+        return 1
+    return 0
+
+
+def _build(model: str, role: str, folder: Path) -> None:
+    # Downloads outlive a failure, so that the next try carries on from them.
+    downloads, draft = folder.with_suffix(".download"), folder.with_suffix(".draft")
+
+    def settings(name: str) -> Any:
+        return json.loads(_fetch(model, name, downloads).read_bytes())
+
+    try:
+        config = settings("config.json")
+        kind = (config["model_type"], config["hidden_act"], config.get("position_embedding_type", "absolute"))
+        if kind != ("bert", "gelu", "absolute"):
+            raise _unsupported(model)
+        head: Head = "logit"
+        max_tokens = config["max_position_embeddings"]
+        if role == "embedder":
+            head = "first" if settings("1_Pooling/config.json").get("pooling_mode_cls_token") else "mean"
+            max_tokens = min(max_tokens, settings("sentence_bert_config.json")["max_seq_length"])
+        tokenizer = _fetch(model, "tokenizer.json", downloads)
+        stored = load_file(_fetch(model, "model.safetensors", downloads))
+        weights = {name.removeprefix("bert."): value for name, value in stored.items()}
+        graph = bert_graph(weights, config, head)
+    except (KeyError, TypeError, ValueError, SafetensorError) as error:
+        shutil.rmtree(downloads, ignore_errors=True)
+        raise _unsupported(model) from error
+    prefixes = next((pair for family, pair in _PREFIXES.items() if re.search(family, model)), ("", ""))
+    card = Card(max_tokens, config["vocab_size"] > _MULTILINGUAL_VOCABULARY, *prefixes)
+
+    draft.mkdir(exist_ok=True)
+    (draft / GRAPH).write_bytes(graph.SerializeToString())
+    np.save(draft / WORDS, weights["embeddings.word_embeddings.weight"].astype(np.float16))
+    shutil.copyfile(tokenizer, draft / TOKENIZER)
+    (draft / CARD).write_text(json.dumps(asdict(card)), encoding="utf-8")
+    draft.rename(folder)
+    shutil.rmtree(downloads, ignore_errors=True)
+
+
+def _fetch(model: str, name: str, downloads: Path) -> Path:
+    if Path(model).is_absolute():
+        if not (Path(model) / name).is_file():
+            raise ModelError(f"The folder {model} has no {name}. Choose a sentence-transformers model.", "model")
+        return Path(model) / name
+    try:
+        return Path(hf_hub_download(model, name, local_dir=downloads))
+    except (RepositoryNotFoundError, HFValidationError) as error:
+        raise ModelError(f"Hugging Face has no public model named {model}. Check the name.", "model") from error
+    except RemoteEntryNotFoundError as error:
+        raise _unsupported(model) from error
+    except (LocalEntryNotFoundError, HfHubHTTPError, ConnectionError) as error:
+        message = f"{model} could not be downloaded from Hugging Face. Check the connection."
+        raise ModelError(message, "unreachable") from error
+
+
+def _unsupported(model: str) -> ModelError:
+    return ModelError(
+        f"{model} cannot run here. Choose a BERT-family sentence-transformers model with safetensors weights, "
+        "or serve this one from an embedding endpoint.",
+        "model",
+    )
+
+
+if __name__ == "__main__":
+    sys.exit(main(*sys.argv[1:]))

@@ -1,0 +1,99 @@
+"""The embedder and the reranker that run on this machine's processor."""
+
+import json
+import os
+from collections.abc import Sequence
+from concurrent.futures import ThreadPoolExecutor
+from pathlib import Path
+
+import numpy as np
+from numpy.typing import NDArray
+from tokenizers import Tokenizer, Truncation
+
+from notebook_core.models.embedder import Vectors, unit_rows
+from notebook_core.models.encoder_files import CARD, GRAPH, TOKENIZER, WORDS, Card
+from notebook_core.text import storable
+
+_MOST_THREADS = 4
+# No token is longer than this on average, so text past it would be cut anyway.
+_CHARACTERS_PER_TOKEN = 12
+
+
+class _Bert:
+    """Runs each text alone, on one thread, and several texts side by side.
+
+    That wastes nothing on padding and leaves no thread spinning. It also makes results repeatable: 8-bit
+    activations are scaled by the largest value in their batch, so in a batch a text would depend on its neighbours.
+    """
+
+    def __init__(self, folder: Path) -> None:
+        # onnxruntime reports to its maker unless this is set before it is first imported.
+        os.environ.setdefault("ORT_DISABLE_TELEMETRY", "1")
+        import onnxruntime  # type: ignore[import-untyped]
+
+        onnxruntime.disable_telemetry_events()
+        options = onnxruntime.SessionOptions()
+        options.intra_op_num_threads = 1
+        options.enable_cpu_mem_arena = False
+        options.enable_mem_pattern = False
+        self._session = onnxruntime.InferenceSession(str(folder / GRAPH), options, ["CPUExecutionProvider"])
+        self._words = np.load(folder / WORDS, mmap_mode="r")
+        self.card = Card(**json.loads((folder / CARD).read_bytes()))
+        tokenizer = Tokenizer.from_file(folder / TOKENIZER)
+        tokenizer.padding = None
+        tokenizer.truncation = Truncation(max_length=self.card.max_tokens)
+        self._tokenizer = tokenizer.compile()
+        self.width: int = self._words.shape[1]
+        self.threads = min(_MOST_THREADS, _usable_cores())
+
+    def run(self, inputs: Sequence[Sequence[str]]) -> list[Vectors]:
+        """Each input is a text alone, or a pair of texts."""
+        if len(inputs) < 2 or self.threads == 1:
+            return [self._run_one(texts) for texts in inputs]
+        with ThreadPoolExecutor(self.threads, thread_name_prefix="encoder") as pool:
+            return list(pool.map(self._run_one, inputs))
+
+    def _run_one(self, texts: Sequence[str]) -> Vectors:
+        clean = [storable(text[: self.card.max_tokens * _CHARACTERS_PER_TOKEN]) for text in texts]
+        encoding = self._tokenizer.encode(clean if len(clean) > 1 else clean[0], encode_special_tokens=True)
+        feed = {
+            "words": self._words[encoding.ids][np.newaxis].astype(np.float32),
+            "positions": np.arange(len(encoding), dtype=np.int64),
+            "types": np.array(encoding.type_ids, dtype=np.int64),
+        }
+        row: Vectors = self._session.run(None, feed)[0][0]
+        return row
+
+
+class LocalEmbedder:
+    def __init__(self, folder: Path) -> None:
+        self._bert = _Bert(folder)
+        self.name = folder.name
+        self.multilingual = self._bert.card.multilingual
+        self.batch_size = 4 * self._bert.threads
+
+    def embed_passages(self, texts: Sequence[str]) -> Vectors:
+        return self._embed(self._bert.card.passage_prefix, texts)
+
+    def embed_queries(self, texts: Sequence[str]) -> Vectors:
+        return self._embed(self._bert.card.query_prefix, texts)
+
+    def _embed(self, prefix: str, texts: Sequence[str]) -> Vectors:
+        rows = self._bert.run([(prefix + text,) for text in texts])
+        return unit_rows(np.array(rows, dtype=np.float32).reshape(len(texts), self._bert.width))
+
+
+class Reranker:
+    """A cross-encoder for English: it reads a query and a text together."""
+
+    def __init__(self, folder: Path) -> None:
+        self._bert = _Bert(folder)
+
+    def score(self, query: str, texts: Sequence[str]) -> NDArray[np.float32]:
+        """One logit a text, from about -11 (unrelated) to 10 (answers the query)."""
+        return np.array([row[0] for row in self._bert.run([(query, text) for text in texts])], dtype=np.float32)
+
+
+def _usable_cores() -> int:
+    affinity = getattr(os, "sched_getaffinity", None)
+    return len(affinity(0)) if affinity else os.cpu_count() or 1
