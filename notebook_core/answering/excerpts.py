@@ -1,0 +1,88 @@
+"""Stretches of a passage that can be quoted, and whether they read well alone."""
+
+import re
+from dataclasses import dataclass
+from functools import cached_property
+
+from notebook_core.answering.records import Citation
+from notebook_core.library.records import Source
+from notebook_core.retrieval.passage import Passage
+from notebook_core.retrieval.sentences import sentence_spans
+from notebook_core.retrieval.terms import content_terms
+
+LONGEST_EXCERPT = 600
+
+_BACK_MATTER = re.compile(r"\W*[\d.]*\s*(references|bibliography|works cited|acknowledge?ments?)\W*$", re.IGNORECASE)
+_REFERENCE_ENTRY = re.compile(
+    r"\bIn:? (?:Proc(?:eedings|\.)|Advances in)|arXiv preprint|\bCoRR\b|\b(?:pages|pp\.) \d+ ?[–-]+ ?\d+|\d\(\d+\): ?\d+"
+)
+_SENTENCE_END = re.compile(r"""[.!?。！？؟।]["'”’»)\]]*(?:\[[\w ,–-]+\]|\d{1,2})*$""")
+_CLAUSE_END = re.compile(r"[;；] ?|[,，、:] ?| ")
+
+
+@dataclass(frozen=True)
+class Excerpt:
+    """`start:end` of a passage's text."""
+
+    passage: Passage
+    start: int
+    end: int
+
+    @property
+    def text(self) -> str:
+        return self.passage.text[self.start : self.end]
+
+    @cached_property
+    def terms(self) -> frozenset[str]:
+        return frozenset(content_terms(self.text))
+
+    @property
+    def is_prose(self) -> bool:
+        """A whole sentence, rather than a heading, a table row, a formula or the part left on one page."""
+        text = self.text
+        letters = sum(character.isalpha() for character in text)
+        whole = bool(_SENTENCE_END.search(text)) and not text.split(" ", 1)[0].islower()
+        return whole and len(self.terms) >= 3 and letters >= 0.55 * len(text) and " | " not in text
+
+    @property
+    def is_back_matter(self) -> bool:
+        entries = len(_REFERENCE_ENTRY.findall(self.passage.text))
+        return bool(_BACK_MATTER.match(self.passage.heading) or _REFERENCE_ENTRY.search(self.text) or entries >= 3)
+
+    def through(self, other: "Excerpt") -> "Excerpt":
+        """The stretch that covers both excerpts of one passage."""
+        return Excerpt(self.passage, min(self.start, other.start), max(self.end, other.end))
+
+    def touches(self, other: "Excerpt") -> bool:
+        between = self.passage.text[min(self.end, other.end) : max(self.start, other.start)]
+        return self.passage == other.passage and not between.strip()
+
+    def cite(self, number: int, source: Source) -> Citation:
+        return Citation(
+            number=number,
+            source_id=source.id,
+            page=self.passage.page,
+            page_label=self.passage.page_label,
+            quote=self.text,
+            label=source.cite(self.passage.page_label),
+            source_title=source.title,
+        )
+
+
+def sentences_of(passage: Passage) -> list[Excerpt]:
+    """Its sentences in order. One too long to quote comes in parts, cut at a clause where there is one."""
+    excerpts = []
+    for start, end in sentence_spans(passage.text):
+        while end - start > LONGEST_EXCERPT:
+            breaks = list(_CLAUSE_END.finditer(passage.text, start + LONGEST_EXCERPT // 3, start + LONGEST_EXCERPT))
+            clauses = [match for match in breaks if match.group().strip()] or breaks
+            cut = clauses[-1].end() if clauses else start + LONGEST_EXCERPT
+            excerpts.append(Excerpt(passage, start, start + len(passage.text[start:cut].rstrip())))
+            start = cut
+        excerpts.append(Excerpt(passage, start, end))
+    return excerpts
+
+
+def overlap(first: frozenset[str], second: frozenset[str]) -> float:
+    """The share of the smaller set of terms that is also in the other."""
+    return len(first & second) / max(1, min(len(first), len(second)))

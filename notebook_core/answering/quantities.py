@@ -1,0 +1,113 @@
+"""Numbers in prose, read so that "1,200" is 1200, "18%" is 18 percent and "1.2 million" is 1,200,000."""
+
+import re
+import unicodedata
+from dataclasses import dataclass
+
+_SPELLED = {
+    word: value
+    for value, word in enumerate(
+        re.findall(
+            r"\w+",
+            "zero one two three four five six seven eight nine ten eleven twelve thirteen fourteen fifteen sixteen "
+            "seventeen eighteen nineteen",
+        )
+    )
+} | {"twenty": 20, "thirty": 30, "forty": 40, "fifty": 50, "sixty": 60, "seventy": 70, "eighty": 80, "ninety": 90}
+_SCALES = {
+    "hundred": 1e2, "thousand": 1e3, "k": 1e3, "million": 1e6, "m": 1e6, "mn": 1e6, "billion": 1e9, "b": 1e9,
+    "bn": 1e9, "trillion": 1e12, "万": 1e4, "亿": 1e8,
+}  # fmt: skip
+_WORDS = "|".join(_SPELLED)
+_QUANTITY = re.compile(
+    r"(?P<hedge>\b(?:about|around|roughly|approximately|nearly|almost|some|over|under|(?:more|less|fewer) than) |[~≈] ?)?"
+    r"(?P<minus>(?<![^\s(=])[-−])?[$€£]?"
+    r"(?:(?<![A-Za-z\d])(?P<digits>\d{1,3}(?: \d{3}(?![\d.,]\d|\d))+|\d+(?:[.,]\d+)*|(?<![\w.)\]])\.\d+)"
+    rf"|\b(?P<words>(?:{_WORDS})(?:(?<=ty)[- ](?:{_WORDS}))?)\b)"
+    r"(?P<scale> ?(?:hundred|thousand|million|billion|trillion|bn|mn)\b|(?-i:[kKMB])\b| ?[万亿])?"
+    r"(?P<percent> ?(?:%|per ?cent\b|percentage points?|pp\b|prozent))?"
+    r"(?=[ -]?(?P<unit>[^\W\d_]+)|)",
+    re.IGNORECASE,
+)
+_NOT_UNITS = frozenset(
+    re.findall(r"\w+", "a an and are as at by for from in is of on or than that the to vs was were which while with")
+)
+_RAISED = re.compile("[⁰¹²³⁴⁵⁶⁷⁸⁹]+")
+_APPROXIMATION = 0.1
+
+
+@dataclass(frozen=True)
+class Quantity:
+    """`readings` pairs each value that the digits may mean (1.200 has two) with the step of its last digit."""
+
+    text: str
+    readings: tuple[tuple[float, float], ...]
+    scale: float = 1
+    percent: bool = False
+    negative: bool = False
+    hedged: bool = False
+    spelled: bool = False
+    # The word that follows, such as "patients", in the singular.
+    unit: str = ""
+
+    def agrees_with(self, stated: "Quantity") -> bool:
+        """Whether this, in a claim, is the number `stated` in a source, or a fair rounding of it."""
+        if self.percent != stated.percent and (stated if self.percent else self).unit:
+            return False
+        if stated.negative and not self.negative and self.unit == stated.unit and not stated.percent:
+            return False
+        factors = [stated.scale / self.scale]
+        if self.scale > 1 and stated.scale == 1 and not stated.unit:
+            # A table gives its scale once, in its heading.
+            factors += [1, 1e-3]
+        if self.percent and not stated.percent and stated.readings[0][0] <= 1:
+            factors.append(100)
+        return any(
+            abs(value - other * factor) <= (_APPROXIMATION * value if self.hedged else 0) + step / 2 + 1e-9
+            for value, step in self.readings
+            for other, _ in stated.readings
+            for factor in factors
+        )
+
+    def rivals(self, stated: "Quantity") -> bool:
+        """Whether `stated` counts the same thing, and differs."""
+        same_thing = self.percent == stated.percent and (self.percent or (self.unit and self.unit == stated.unit))
+        return bool(same_thing) and not self.agrees_with(stated)
+
+
+def quantities(text: str) -> list[Quantity]:
+    found = []
+    text = unicodedata.normalize("NFKC", _RAISED.sub(r" \g<0>", text)).replace("·", ".")
+    for match in _QUANTITY.finditer(text):
+        unit = (match["unit"] or "").lower()
+        if match["words"]:
+            spelled = sum(_SPELLED.get(word, 0) for word in re.split("[- ]", match["words"].lower()))
+            readings: tuple[tuple[float, float], ...] = ((spelled, 0),)
+        else:
+            readings = _readings(match["digits"])
+        found.append(
+            Quantity(
+                text=match.group().removeprefix(match["hedge"] or ""),
+                readings=readings,
+                scale=_SCALES.get((match["scale"] or "").strip().lower(), 1),
+                percent=bool(match["percent"]),
+                negative=bool(match["minus"]),
+                hedged=bool(match["hedge"]),
+                spelled=bool(match["words"]),
+                unit="" if unit in _NOT_UNITS or not unit.isascii() else unit.removesuffix("s"),
+            )
+        )
+    return found
+
+
+def _readings(digits: str) -> tuple[tuple[float, float], ...]:
+    digits = digits.replace(" ", "")
+    readings = []
+    for group, point in ((",", "."), (".", ",")):
+        grouped = rf"[1-9]\d{{0,2}}(?:\{group}\d{{3}})+"
+        # "1,200" is never read as 1.2: that would let a claim be a thousand times off.
+        if re.fullmatch(rf"(?:{grouped}|\d*)(?:\{point}\d+)?", digits) and not (readings and "," in digits):
+            whole, _, fraction = digits.replace(group, "").partition(point)
+            readings.append((float(f"{whole}.{fraction}"), 10.0 ** -len(fraction)))
+    # What is left is a date, a version or a list, such as 3.1.2.
+    return tuple(dict.fromkeys(readings)) or tuple((float(part), 0) for part in re.findall(r"\d+", digits))

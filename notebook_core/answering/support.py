@@ -1,0 +1,129 @@
+"""Whether passages say what one sentence says, and in which of their sentences."""
+
+import re
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+from notebook_core.answering.excerpts import LONGEST_EXCERPT, Excerpt, sentences_of
+from notebook_core.answering.polarity import negation_differs, reversal
+from notebook_core.answering.quantities import Quantity, quantities
+from notebook_core.models.encoders import Encoders
+from notebook_core.retrieval.passage import Passage
+from notebook_core.retrieval.terms import content_terms, is_english
+
+# The share of a claim's words that its evidence must hold: on words alone, and where the reranker sees a paraphrase.
+_ENOUGH_WORDS = 0.6
+_ENOUGH_WORDS_OF_A_PARAPHRASE = 0.3
+_PARAPHRASE_LOGIT = 1.0
+_MOST_SENTENCES = 3
+# Words with which an answer introduces a fact, and which the source has no reason to hold.
+_FRAMING = (
+    "according additionally also article author authors describe document et al finally find found furthermore however "
+    "indicate mention moreover note overall paper passage report researchers say show source specifically state study "
+    "suggest therefore total yes"
+)
+
+
+@dataclass(frozen=True)
+class Support:
+    """`excerpts` are the sentences nearest to the claim, best first, whether or not they bear it out."""
+
+    matched: bool
+    excerpts: tuple[Excerpt, ...] = ()
+    reason: str = ""
+
+    def quote_in(self, passage: Passage) -> Excerpt | None:
+        """The supporting sentences of one passage, as a single stretch that is short enough to quote."""
+        stretch = None
+        for excerpt in self.excerpts:
+            if excerpt.passage == passage:
+                wider = stretch.through(excerpt) if stretch else excerpt
+                stretch = wider if len(wider.text) <= LONGEST_EXCERPT else stretch
+        return stretch
+
+
+class ClaimChecker:
+    """Compares words, numbers, negations and directions. Without encoders it misses more paraphrases."""
+
+    def __init__(self, encoders: Encoders | None = None) -> None:
+        self._encoders = encoders
+
+    def check(self, claim: str, passages: Sequence[Passage], *, names: str = "") -> Support:
+        """`names` is text that the claim may draw on besides the passages: their sources' titles, authors and years."""
+        sentences = [sentence for passage in passages for sentence in sentences_of(passage)]
+        if not sentences:
+            return Support(False, reason="No passage was found for this.")
+        known = f"{names}\n" + "\n".join(passage.heading for passage in passages)
+        words = frozenset(term for term in content_terms(claim) if not term.isdigit()) - set(content_terms(_FRAMING))
+        numbers = quantities(claim)
+        chosen = _covering(words, numbers, sentences)
+        evidence = " ".join(excerpt.text for excerpt in chosen)
+        found = words & set(content_terms(f"{evidence} {known}"))
+        nearby = words & set(content_terms(chosen[0].passage.text)) - found
+        share = (len(found) + len(nearby) / 2) / len(words) if words else float(bool(numbers))
+
+        if share < _ENOUGH_WORDS and not (
+            share >= _ENOUGH_WORDS_OF_A_PARAPHRASE and self._paraphrases(claim, evidence)
+        ):
+            return Support(False, chosen, _absence(claim, chosen[0].passage.text))
+        reason = _wrong_number(numbers, chosen, sentences, known) or _contradiction(claim, words, chosen)
+        return Support(not reason, chosen, reason)
+
+    def _paraphrases(self, claim: str, evidence: str) -> bool:
+        if self._encoders is None or (reranker := self._encoders.reranker) is None or not is_english(evidence):
+            return False
+        with self._encoders.foreground():
+            return float(reranker.score(claim, [evidence])[0]) >= _PARAPHRASE_LOGIT
+
+
+def _covering(words: frozenset[str], numbers: Sequence[Quantity], sentences: Sequence[Excerpt]) -> tuple[Excerpt, ...]:
+    """The few sentences that between them hold the most of a claim. A number counts as much as two words."""
+    holdings: dict[Excerpt, set[str | Quantity]] = {}
+    for sentence in sentences:
+        stated = quantities(sentence.text) if numbers else []
+        holdings[sentence] = {*(words & sentence.terms), *(n for n in numbers if any(map(n.agrees_with, stated)))}
+    chosen: list[Excerpt] = []
+    held: set[str | Quantity] = set()
+
+    def gain(sentence: Excerpt) -> int:
+        return sum(1 if isinstance(item, str) else 2 for item in holdings[sentence] - held)
+
+    while len(chosen) < _MOST_SENTENCES:
+        best = max(sentences, key=lambda sentence: (gain(sentence), len(holdings[sentence]), -len(sentence.text)))
+        if chosen and gain(best) < 2:
+            break
+        chosen.append(best)
+        held |= holdings[best]
+    return tuple(chosen)
+
+
+def _wrong_number(
+    numbers: Sequence[Quantity], chosen: Sequence[Excerpt], sentences: Sequence[Excerpt], known: str
+) -> str:
+    nearest = [quantity for excerpt in chosen for quantity in quantities(excerpt.text)]
+    anywhere = quantities("\n".join([known, *(sentence.text for sentence in sentences)]))
+    for number in numbers:
+        if any(map(number.agrees_with, nearest)):
+            continue
+        rival = next(filter(number.rivals, nearest), None)
+        if rival and not any(map(number.agrees_with, anywhere)):
+            return f"The passage gives {rival.text}, not {number.text}."
+        # "Three methods" is often the writer's own count.
+        if not number.spelled and not any(map(number.agrees_with, anywhere)):
+            return f"The number {number.text} is not in the passage."
+    return ""
+
+
+def _contradiction(claim: str, words: frozenset[str], chosen: Sequence[Excerpt]) -> str:
+    evidence = " ".join(excerpt.text for excerpt in chosen)
+    if opposed := reversal(claim, evidence):
+        return f"The passage says “{opposed[1]}” where this says “{opposed[0]}”."
+    if negation_differs(re.sub(r"^\W*no\b[,.:]", "", claim, flags=re.IGNORECASE), evidence):
+        return "This and the passage differ by a negation."
+    return ""
+
+
+def _absence(claim: str, passage: str) -> str:
+    if len(claim) > 40 and is_english(claim) != is_english(passage):
+        return "This could not be matched: the passage seems to be in another language."
+    return "The passage does not seem to say this."
