@@ -16,3 +16,8 @@ class Passage:
     text: str
     heading: str = ""
     score: float = 0.0
+
+    @property
+    def searched_text(self) -> str:
+        """The text under its heading, which often names what the text itself only calls "it"."""
+        return self.text if self.heading in self.text else f"{self.heading}\n{self.text}"

@@ -1,0 +1,76 @@
+"""The stored keyword index: term counts as packed arrays, in plain SQL that any database runs."""
+
+import zlib
+from collections import Counter
+from collections.abc import Iterable, Sequence
+from itertools import groupby
+
+import numpy as np
+from numpy.typing import NDArray
+from sqlalchemy import Connection, delete, insert, select
+
+from notebook_core.retrieval import passage_store
+from notebook_core.retrieval.passage import Passage
+from notebook_core.retrieval.terms import is_english, terms
+from notebook_core.storage.schema.retrieval import passages, term_blocks
+
+# Blocks of another format are ignored by search, and rebuilt at start.
+FORMAT = 1
+# Few enough that recounting a block for each page that OCR delivers is quick.
+PAGES_PER_BLOCK = 32
+
+# One entry a passage. Its `size` postings follow those of the entry before it.
+ENTRY = np.dtype([("id", "<i8"), ("page", "<i4"), ("length", "<u2"), ("size", "<u2"), ("english", "?")])
+POSTING = np.dtype([("term", "<u4"), ("count", "u1")])
+
+
+def term_codes(words: Iterable[str]) -> NDArray[np.uint32]:
+    """Terms are stored as checksums, so blocks share no vocabulary. One term in 20,000 meets another's code."""
+    return np.array([zlib.crc32(word.encode()) for word in words], dtype=np.uint32)
+
+
+def recount(connection: Connection, source_id: str, pages: Iterable[int]) -> None:
+    """Bring the blocks that hold these pages in line with their passages."""
+    for number in sorted({page // PAGES_PER_BLOCK for page in pages}):
+        first = number * PAGES_PER_BLOCK
+        found = passage_store.of_source(connection, source_id, range(first, first + PAGES_PER_BLOCK))
+        connection.execute(
+            delete(term_blocks).where(term_blocks.c.source_id == source_id, term_blocks.c.number == number)
+        )
+        if found:
+            entries, postings = _pack(found)
+            block = {"source_id": source_id, "number": number, "entries": entries, "postings": postings}
+            connection.execute(insert(term_blocks), block | {"format": FORMAT})
+
+
+def recount_source(connection: Connection, source_id: str) -> None:
+    remove_source(connection, source_id)
+    pages = connection.scalars(select(passages.c.page).where(passages.c.source_id == source_id)).all()
+    recount(connection, source_id, pages)
+
+
+def remove_source(connection: Connection, source_id: str) -> None:
+    connection.execute(delete(term_blocks).where(term_blocks.c.source_id == source_id))
+
+
+def outdated_sources(connection: Connection) -> list[str]:
+    """Sources that have passages, but no term counts in the present format."""
+    counted = select(term_blocks.c.source_id).where(term_blocks.c.format == FORMAT)
+    return list(connection.scalars(select(passages.c.source_id).except_(counted)))
+
+
+def _pack(found: Sequence[Passage]) -> tuple[bytes, bytes]:
+    entries = []
+    words: list[str] = []
+    counts: list[int] = []
+    for page, group in groupby(found, key=lambda passage: passage.page):
+        on_page = list(group)
+        english = is_english(" ".join(passage.text for passage in on_page))
+        for passage in on_page:
+            counted = Counter(terms(passage.searched_text))
+            entries.append((passage.id, page, counted.total(), len(counted), english))
+            words += counted.keys()
+            counts += counted.values()
+    postings = np.empty(len(words), POSTING)
+    postings["term"], postings["count"] = term_codes(words), np.minimum(counts, 255)
+    return np.array(entries, ENTRY).tobytes(), postings.tobytes()

@@ -1,0 +1,146 @@
+"""Everything that touches Chroma. It holds vectors and ids, and never any text."""
+
+import os
+import shutil
+import threading
+from collections import defaultdict
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
+from pathlib import Path
+from typing import TYPE_CHECKING, Any, NamedTuple
+
+import numpy as np
+
+from notebook_core.errors import StorageError
+from notebook_core.models.embedder import Vectors
+from notebook_core.retrieval.passage_store import batches
+
+if TYPE_CHECKING:
+    from chromadb import Collection
+    from chromadb.api import ClientAPI
+
+_BATCH = 5000
+# Signs that the files are sound, and the fault lies around them.
+_SURROUNDINGS = ("full", "no space", "quota", "locked", "permission", "readonly", "read-only", "open files", "i/o")
+
+
+class VectorKey(NamedTuple):
+    source_id: str
+    passage_id: int
+
+
+class VectorFault(StorageError):
+    def __init__(self, cause: BaseException) -> None:
+        super().__init__(f"The vector index cannot be used: {cause}")
+        self.may_be_damage = not any(sign in str(cause).lower() for sign in _SURROUNDINGS)
+
+
+class VectorStore:
+    """Opens at first use. Any failure is raised as VectorFault."""
+
+    def __init__(self, folder: Path) -> None:
+        self._folder = folder
+        # Also keeps the client from being closed under a search.
+        self._lock = threading.RLock()
+        self._client: ClientAPI | None = None
+        self._collections: dict[str, Collection] = {}
+
+    def collections(self) -> list[str]:
+        with self._open() as client:
+            return [collection.name for collection in client.list_collections()]
+
+    def count(self, name: str) -> int:
+        with self._collection(name) as collection:
+            return collection.count()
+
+    def contents(self, name: str) -> dict[str, frozenset[int]]:
+        """The ids of the passages that have a vector, by source."""
+        held = defaultdict(set)
+        for offset in range(0, self.count(name), _BATCH):
+            with self._collection(name) as collection:
+                for key in map(_key, collection.get(include=[], limit=_BATCH, offset=offset)["ids"]):
+                    held[key.source_id].add(key.passage_id)
+        return {source_id: frozenset(ids) for source_id, ids in held.items()}
+
+    def put(self, name: str, keys: Sequence[VectorKey], vectors: Vectors) -> None:
+        with self._collection(name, create=True) as collection:
+            collection.upsert(_ids(keys), vectors, metadatas=[{"source": key.source_id} for key in keys])
+
+    def vectors(self, name: str, keys: Sequence[VectorKey]) -> dict[VectorKey, Vectors]:
+        with self._collection(name) as collection:
+            found: Any = collection.get(_ids(keys), include=["embeddings"])
+        return dict(zip(map(_key, found["ids"]), np.asarray(found["embeddings"], np.float32), strict=True))
+
+    def nearest(self, name: str, queries: Vectors, count: int, source_ids: Sequence[str] | None) -> set[VectorKey]:
+        """The `count` passages nearest to each query, among the given sources or among all."""
+        where: Any = None if source_ids is None else {"source": {"$in": list(source_ids)}}
+        with self._collection(name) as collection:
+            found = collection.query(queries, n_results=count, where=where, include=[])
+        return {_key(vector_id) for ids in found["ids"] for vector_id in ids}
+
+    def delete(self, name: str, keys: Sequence[VectorKey]) -> None:
+        for part in batches(keys, 500):
+            with self._collection(name) as collection:
+                collection.delete(_ids(part))
+
+    def drop(self, name: str) -> None:
+        with self._open() as client:
+            self._collections.pop(name, None)
+            client.delete_collection(name)
+
+    def wipe(self) -> None:
+        with self._lock:
+            self.close()
+            shutil.rmtree(self._folder, ignore_errors=True)
+
+    def close(self) -> None:
+        with self._lock:
+            client, self._client, self._collections = self._client, None, {}
+            if client is not None:
+                client.close()  # type: ignore[attr-defined]
+
+    @contextmanager
+    def _collection(self, name: str, *, create: bool = False) -> Iterator["Collection"]:
+        with self._open() as client:
+            if name not in self._collections:
+                # Without both settings, Chroma attaches an embedder of its own and may download it.
+                self._collections[name] = (
+                    client.get_or_create_collection(
+                        name, configuration={"hnsw": {"space": "ip"}}, embedding_function=None
+                    )
+                    if create
+                    else client.get_collection(name, embedding_function=None)
+                )
+            yield self._collections[name]
+
+    @contextmanager
+    def _open(self) -> Iterator["ClientAPI"]:
+        with self._lock:
+            try:
+                if self._client is None:
+                    self._client = _connect(self._folder)
+                yield self._client
+            except (KeyboardInterrupt, SystemExit, GeneratorExit):
+                raise
+            except BaseException as error:
+                # Chroma's Rust core reports damaged files with many types, among them a panic that is no Exception.
+                raise VectorFault(error) from error
+
+
+def _connect(folder: Path) -> "ClientAPI":
+    # Chroma takes over a second to import, and can bring in onnxruntime, whose telemetry is on by default.
+    os.environ.setdefault("ORT_DISABLE_TELEMETRY", "1")
+    from chromadb import PersistentClient
+    from chromadb.config import Settings
+
+    settings = Settings(_env_file=None, anonymized_telemetry=False)  # type: ignore[call-arg]
+    return PersistentClient(folder, settings)
+
+
+def _ids(keys: Sequence[VectorKey]) -> list[str]:
+    return [f"{key.source_id}/{key.passage_id}" for key in keys]
+
+
+def _key(vector_id: str) -> VectorKey:
+    source_id, _, passage_id = vector_id.rpartition("/")
+    return VectorKey(source_id, int(passage_id))
