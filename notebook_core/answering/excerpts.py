@@ -14,7 +14,8 @@ LONGEST_EXCERPT = 600
 
 _BACK_MATTER = re.compile(r"\W*[\d.]*\s*(references|bibliography|works cited|acknowledge?ments?)\W*$", re.IGNORECASE)
 _REFERENCE_ENTRY = re.compile(
-    r"\bIn:? (?:Proc(?:eedings|\.)|Advances in)|arXiv preprint|\bCoRR\b|\b(?:pages|pp\.) \d+ ?[–-]+ ?\d+|\d\(\d+\): ?\d+"
+    r"\bIn:? (?:Proc(?:eedings|\.)|Advances in)|arXiv preprint|\bCoRR\b"
+    r"|\b(?:pages|pp\.) \d+ ?[–-]+ ?\d+|\d\(\d+\): ?\d+"
 )
 _SENTENCE_END = re.compile(r"""[.!?。！？؟।]["'”’»)\]]*(?:\[[\w ,–-]+\]|\d{1,2})*$""")
 _CLAUSE_END = re.compile(r"[;；] ?|[,，、:] ?| ")

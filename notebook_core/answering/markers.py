@@ -4,18 +4,21 @@ import re
 from collections.abc import Callable
 
 # Brackets in code and formulas are not markers. A dollar opens a formula only as Pandoc has it, so prices do not.
-FENCE = r"^[ \t]*(?P<fence>`{3,}(?=[^`\n]*$)|~{3,})(?P<language>[^\n]*)(?P<code>[\s\S]*?)(?:\n[ \t]*(?P=fence)[`~]*[ \t]*$|\Z)"
-CODE = r"(?<![`\\])(?P<ticks>`+)(?!`)(?P<span>[^\n]+?)(?<!`)(?P=ticks)(?!`)"
-DISPLAY_FORMULA = (
+_FENCE = (
+    r"^[ \t]*(?P<fence>`{3,}(?=[^`\n]*$)|~{3,})(?P<language>[^\n]*)"
+    r"(?P<code>[\s\S]*?)(?:\n[ \t]*(?P=fence)[`~]*[ \t]*$|\Z)"
+)
+_CODE = r"(?<![`\\])(?P<ticks>`+)(?!`)(?P<span>[^\n]+?)(?<!`)(?P=ticks)(?!`)"
+_DISPLAY_FORMULA = (
     r"(?<!\\)\$\$(?P<dollars>(?:[^$\n]|\n(?!\n))+?)\$\$"
     r"|\\\[(?![\d, ]+\\\])(?P<brackets>(?:[^\n]|\n(?!\n)){1,2000}?)\\\]"
 )
-INLINE_FORMULA = (
+_INLINE_FORMULA = (
     r"\\\((?P<parentheses>[^\n]{1,500}?)\\\)"
-    r"|(?<![\\$A-Za-z0-9])\$(?![\s$])(?!\d[\d.,]*[A-Za-z]{0,2}(?:[;:)]|,? [A-Za-z(\[]{2}))"
+    r"|(?<![\\$A-Za-z0-9])\$(?![\s$])(?!\d[\d.,]*[A-Za-z]{0,2}(?:[;:)]|,? (?:[A-Za-z]{2}|[(\[])))"
     r"(?P<dollar>(?:\\.|[^$\n\\]){1,500}?)(?<![\s(])\$(?![\d$])"
 )
-VERBATIM = re.compile("|".join((FENCE, CODE, DISPLAY_FORMULA, INLINE_FORMULA)), re.MULTILINE)
+VERBATIM = re.compile("|".join((_FENCE, _CODE, _DISPLAY_FORMULA, _INLINE_FORMULA)), re.MULTILINE)
 
 MARKER = re.compile(r"\[([1-9][0-9]{0,2})\]")
 MARKER_RUN = re.compile(r"([ \t]*)(\[[1-9][0-9]{0,2}\](?:[ ,;]{0,2}\[[1-9][0-9]{0,2}\])*)")

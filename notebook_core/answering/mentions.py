@@ -17,7 +17,8 @@ _RECENCY = re.compile(
     rf"\b(?:the |my )?(?:latest|newest|last|most recent(?:ly)?)(?: added| uploaded)? "
     rf"(?:(?P<count>{'|'.join(_COUNTS)}) {DOCUMENTS}|{DOCUMENT})\b(?! (?:by|of|from|on) )"
     rf"|\b(?:the )?{DOCUMENT} (?:that )?I (?:have |'ve )?(?:just|last) (?:added|uploaded|dropped)"
-    rf"|\b(?:the |my )(?P<ordinal>{'|'.join(_ORDINALS)}) (?:paper|pdf|document|source|file|upload)\b(?! (?:to|by|of|on) )",
+    rf"|\b(?:the |my )(?P<ordinal>{'|'.join(_ORDINALS)}) (?:paper|pdf|document|source|file|upload)\b"
+    r"(?! (?:to|by|of|on) )",
     re.IGNORECASE,
 )
 _DESCRIBED = re.compile(

@@ -20,7 +20,8 @@ _SCALES = {
 }  # fmt: skip
 _WORDS = "|".join(_SPELLED)
 _QUANTITY = re.compile(
-    r"(?P<hedge>\b(?:about|around|roughly|approximately|nearly|almost|some|over|under|(?:more|less|fewer) than) |[~≈] ?)?"
+    r"(?P<hedge>\b(?:about|around|roughly|approximately|nearly|almost|some|over|under|"
+    r"(?:more|less|fewer) than) |[~≈] ?)?"
     r"(?P<minus>(?<![^\s(=])[-−])?[$€£]?"
     r"(?:(?<![A-Za-z\d])(?P<digits>\d{1,3}(?: \d{3}(?![\d.,]\d|\d))+|\d+(?:[.,]\d+)*|(?<![\w.)\]])\.\d+)"
     rf"|\b(?P<words>(?:{_WORDS})(?:(?<=ty)[- ](?:{_WORDS}))?)\b)"
@@ -102,7 +103,7 @@ def quantities(text: str) -> list[Quantity]:
 
 def _readings(digits: str) -> tuple[tuple[float, float], ...]:
     digits = digits.replace(" ", "")
-    readings = []
+    readings: list[tuple[float, float]] = []
     for group, point in ((",", "."), (".", ",")):
         grouped = rf"[1-9]\d{{0,2}}(?:\{group}\d{{3}})+"
         # "1,200" is never read as 1.2: that would let a claim be a thousand times off.

@@ -33,8 +33,9 @@ _NO_TOPIC = re.compile(
     re.IGNORECASE,
 )
 _EACH = re.compile(
-    rf"\b(?:(?:each|every) (?:of (?:the|these|my) )?{DOCUMENT}s?|(?:these|both|all(?: of)?(?: the| my)?|across(?: the| my)?|"
-    rf"the(?= two| three| four| five)) (?:\w+ )?{DOCUMENTS}|(?:the|my) {DOCUMENTS} (?:differ|compare|agree|disagree))\b",
+    rf"\b(?:(?:each|every) (?:of (?:the|these|my) )?{DOCUMENT}s?"
+    r"|(?:these|both|all(?: of)?(?: the| my)?|across(?: the| my)?|the(?= two| three| four| five)) "
+    rf"(?:\w+ )?{DOCUMENTS}|(?:the|my) {DOCUMENTS} (?:differ|compare|agree|disagree))\b",
     re.IGNORECASE,
 )
 _PLURAL = re.compile(rf"\b(?:{DOCUMENTS}|notebook|these|they|them|both|all|each|differ\w*|compar\w+)\b", re.IGNORECASE)

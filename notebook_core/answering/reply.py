@@ -23,7 +23,8 @@ _CLOSING = (
 _WRAPPERS = ("<answer>", "</answer>", "<|begin_of_solution|>", "<|end_of_solution|>", "<|im_end|>", "<|return|>")
 _TAGS = (*_OPENING, *_CLOSING, *_WRAPPERS)
 # A tag in backticks is being talked about, as in an answer on a paper about reasoning models.
-_TAG = re.compile(f"(?<!`)(?:{'|'.join(map(re.escape, _TAGS))})", re.IGNORECASE | re.ASCII)
+_ANY_TAG = "|".join(map(re.escape, _TAGS))
+_TAG = re.compile(f"(?<!`)(?:{_ANY_TAG})|(?:{_ANY_TAG})(?!`)", re.IGNORECASE | re.ASCII)
 _HALF_MARKER = re.compile(
     r"(?:\\?\[{1,2}|[【［〔〖])[\^#]?(?:[A-Za-z]{1,10}[ :#_]{0,2})?(?:\d[^\[\]】］〕〗\n]{0,30})?\Z|\[\[[\d, ]+\]\Z"
 )

@@ -18,9 +18,10 @@ _SILENCE = re.compile(
     r"(?:say|mention|contain|provide|specify|state|address|discuss|include|cover|answer|give|describe|report|offer)"
     r"|(?:is|are) silent|(?:contains?|provides?|gives?|makes?|says?) no(?:thing)?\b)"
     rf"|\b(?:none of the|neither) (?:\w+ )?{_MATERIAL}"
-    rf"|\b(?:no (?:\w+ )?(?:information|mention|details?)|not (?:\w+ly )?(?:mentioned|specified|stated|provided|found|"
-    rf"covered|discussed|addressed|answered))\b.*\b{_MATERIAL}"
-    r"|\bI (?:do not|don['’]t|cannot|can['’]t|could not|couldn['’]t|am unable to) (?:know|find|answer|determine|have|see)"
+    rf"|\b(?:no (?:\w+ )?(?:information|mention|details?)|not (?:\w+ly )?(?:mentioned|specified|stated|provided"
+    rf"|found|covered|discussed|addressed|answered))\b.*\b{_MATERIAL}"
+    r"|\bI (?:do not|don['’]t|cannot|can['’]t|could not|couldn['’]t|am unable to) "
+    r"(?:know|find|answer|determine|have|see)"
     r"|\bnot enough information|Quellen .{0,40}\b(?:nichts?|keine)\b|fuentes no |sources ne |источник\w+ не"
     r"|(?:来源|资料|文档|段落)中?(?:没有|未|并未)",
     re.IGNORECASE,

@@ -5,7 +5,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 
 from notebook_core.answering.excerpts import LONGEST_EXCERPT, Excerpt, sentences_of
-from notebook_core.answering.polarity import negation_differs, reversal
+from notebook_core.answering.polarity import directions_like, negation_differs, reversal
 from notebook_core.answering.quantities import Quantity, quantities
 from notebook_core.models.encoders import Encoders
 from notebook_core.retrieval.passage import Passage
@@ -16,11 +16,12 @@ _ENOUGH_WORDS = 0.6
 _ENOUGH_WORDS_OF_A_PARAPHRASE = 0.3
 _PARAPHRASE_LOGIT = 1.0
 _MOST_SENTENCES = 3
+_NAME = re.compile(r"\b(in|on|at|by|from|with|using|than) (?:the )?([A-Z][\w-]+(?: [A-Z][\w-]+)*)")
 # Words with which an answer introduces a fact, and which the source has no reason to hold.
 _FRAMING = (
     "according additionally also article author authors describe document et al finally find found furthermore however "
     "indicate mention moreover note overall paper passage report researchers say show source specifically state study "
-    "suggest therefore total yes"
+    "suggest therefore total yes about approximately roughly percent thousand million billion"
 )
 
 
@@ -54,19 +55,24 @@ class ClaimChecker:
         if not sentences:
             return Support(False, reason="No passage was found for this.")
         known = f"{names}\n" + "\n".join(passage.heading for passage in passages)
-        words = frozenset(term for term in content_terms(claim) if not term.isdigit()) - set(content_terms(_FRAMING))
+        words = frozenset(term for term in content_terms(claim) if not term[0].isdigit()) - set(content_terms(_FRAMING))
         numbers = quantities(claim)
         chosen = _covering(words, numbers, sentences)
         evidence = " ".join(excerpt.text for excerpt in chosen)
-        found = words & set(content_terms(f"{evidence} {known}"))
+        stated = set(content_terms(f"{evidence} {known}"))
+        # A word for a direction finds its like and its opposite, which `reversal` then tells apart.
+        found = {word for word in words if word in stated or directions_like(word) & stated}
         nearby = words & set(content_terms(chosen[0].passage.text)) - found
         share = (len(found) + len(nearby) / 2) / len(words) if words else float(bool(numbers))
 
-        if share < _ENOUGH_WORDS and not (
-            share >= _ENOUGH_WORDS_OF_A_PARAPHRASE and self._paraphrases(claim, evidence)
-        ):
+        if share < _ENOUGH_WORDS_OF_A_PARAPHRASE or (share < _ENOUGH_WORDS and not self._paraphrases(claim, evidence)):
             return Support(False, chosen, _absence(claim, chosen[0].passage.text))
-        reason = _wrong_number(numbers, chosen, sentences, known) or _contradiction(claim, words, chosen)
+        whole = "\n".join([known, *(passage.text for passage in passages)])
+        reason = (
+            _wrong_number(numbers, words, chosen, whole)
+            or _wrong_name(claim, evidence, whole)
+            or _contradiction(claim, words, chosen)
+        )
         return Support(not reason, chosen, reason)
 
     def _paraphrases(self, claim: str, evidence: str) -> bool:
@@ -97,30 +103,41 @@ def _covering(words: frozenset[str], numbers: Sequence[Quantity], sentences: Seq
     return tuple(chosen)
 
 
-def _wrong_number(
-    numbers: Sequence[Quantity], chosen: Sequence[Excerpt], sentences: Sequence[Excerpt], known: str
-) -> str:
-    nearest = [quantity for excerpt in chosen for quantity in quantities(excerpt.text)]
-    anywhere = quantities("\n".join([known, *(sentence.text for sentence in sentences)]))
+def _wrong_number(numbers: Sequence[Quantity], words: frozenset[str], chosen: Sequence[Excerpt], whole: str) -> str:
+    stated = [(quantity, words & excerpt.terms) for excerpt in chosen for quantity in quantities(excerpt.text)]
+    unclaimed = [pair for pair in stated if not any(number.agrees_with(pair[0]) for number in numbers)]
     for number in numbers:
-        if any(map(number.agrees_with, nearest)):
-            continue
-        rival = next(filter(number.rivals, nearest), None)
-        if rival and not any(map(number.agrees_with, anywhere)):
-            return f"The passage gives {rival.text}, not {number.text}."
-        # "Three methods" is often the writer's own count.
-        if not number.spelled and not any(map(number.agrees_with, anywhere)):
+        # A rival wins where its sentence is about the claim, and the sentence with the claimed number is less so.
+        settings = [shared for quantity, shared in stated if number.agrees_with(quantity)]
+        for quantity, shared in unclaimed:
+            if number.rivals(quantity) and all(setting < shared for setting in settings):
+                return f"The passage gives {quantity.text}, not {number.text}."
+        # "Three methods" is often the writer's own count, and "FY2019" and "GPT4" hold a number within a name.
+        excused = number.spelled or re.search(rf"[A-Za-z]{re.escape(number.text)}\b", whole)
+        if not excused and not any(map(number.agrees_with, quantities(whole))):
             return f"The number {number.text} is not in the passage."
     return ""
 
 
-def _contradiction(claim: str, words: frozenset[str], chosen: Sequence[Excerpt]) -> str:
-    evidence = " ".join(excerpt.text for excerpt in chosen)
-    if opposed := reversal(claim, evidence):
-        return f"The passage says “{opposed[1]}” where this says “{opposed[0]}”."
-    if negation_differs(re.sub(r"^\W*no\b[,.:]", "", claim, flags=re.IGNORECASE), evidence):
-        return "This and the passage differ by a negation."
+def _wrong_name(claim: str, evidence: str, whole: str) -> str:
+    """A name that the passage lacks, just where the passage has one that the claim lacks."""
+    known, claimed = set(content_terms(whole)), set(content_terms(claim))
+    for lead, name in _NAME.findall(claim):
+        if not content_terms(name) or known & set(content_terms(name)):
+            continue
+        for other_lead, other in _NAME.findall(evidence):
+            if lead == other_lead and content_terms(other) and not claimed & set(content_terms(other)):
+                return f"The passage names {other}, not {name}."
     return ""
+
+
+def _contradiction(claim: str, words: frozenset[str], chosen: Sequence[Excerpt]) -> str:
+    # A sentence that lends the claim only a word or two may well deny something else.
+    most = max(len(words & excerpt.terms) for excerpt in chosen)
+    evidence = " ".join(excerpt.text for excerpt in chosen if 2 * len(words & excerpt.terms) >= most)
+    if negation_differs(claim, evidence):
+        return "This and the passage differ by a negation."
+    return reversal(claim, evidence)
 
 
 def _absence(claim: str, passage: str) -> str:
