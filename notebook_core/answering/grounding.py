@@ -21,6 +21,8 @@ _REFERENCE_LIST = re.compile(
     r"(?:\n+[ \t]*(?:[-*] |\d+\. )?\[\d+\][^\n]*)+\Z",
     re.IGNORECASE,
 )
+# Markers on a line of their own cite the sentence before them.
+_STRAY_MARKERS = re.compile(r"(?<=[.!?。])\s*\n *(?:Sources?: ?)?((?:\[\d+\])+)\.? *$", re.MULTILINE)
 _PASSAGES_TRIED_FOR_A_SUGGESTION = 2
 
 
@@ -28,6 +30,7 @@ def ground(reply: str, prompt: Prompt, checker: ClaimChecker, *, stopped: bool =
     """The content is empty if the reply held nothing but reasoning."""
     text = _without_reference_list(visible_text(reply) if stopped else finished_text(reply))
     text = renumber_markers(text, lambda number: number if number <= len(prompt.passages) else None).strip()
+    text = _STRAY_MARKERS.sub(r" \1", text)
     sentences = statements(text)
     supports = {
         sentence: _check(sentence.plain, [prompt.passages[n - 1] for n in sentence.numbers], prompt.sources, checker)
@@ -101,20 +104,23 @@ def _claim(
         return claim.model_copy(
             update={"verdict": "matched" if support.matched else "unmatched", "reason": support.reason}
         )
-    suggested = _suggestion(sentence.plain, prompt, checker)
-    found = f"{suggested.label} seems to say it" if suggested else "no passage was found that says it"
-    return claim.model_copy(update={"suggested": suggested, "reason": f"No source is cited for this; {found}."})
+    suggested, finding = _suggestion(sentence.plain, prompt, checker)
+    return claim.model_copy(update={"suggested": suggested, "reason": f"No source is cited for this. {finding}"})
 
 
-def _suggestion(claim: str, prompt: Prompt, checker: ClaimChecker) -> Citation | None:
-    """A suggestion has the number 0, as no marker refers to it."""
+def _suggestion(claim: str, prompt: Prompt, checker: ClaimChecker) -> tuple[Citation | None, str]:
+    """A citation for an uncited claim, numbered 0 as no marker refers to it, and what was found in plain words."""
     words = frozenset(content_terms(claim))
     ranked = sorted(prompt.passages, key=lambda passage: -len(words & _nearest(words, passage).terms))
+    conflict = ""
     for passage in ranked[:_PASSAGES_TRIED_FOR_A_SUGGESTION]:
+        source = prompt.sources[passage.source_id]
         support = _check(claim, [passage], prompt.sources, checker)
-        if support.matched and (quote := support.quote_in(passage)):
-            return quote.cite(0, prompt.sources[passage.source_id])
-    return None
+        if support.matched:
+            return support.excerpts[0].cite(0, source), f"It matches {source.cite(passage.page_label)}."
+        if support.conflicts and not conflict:
+            conflict = f"The closest is {source.cite(passage.page_label)}. {support.reason}"
+    return None, conflict or "No passage that was found seems to say it."
 
 
 def _status(sentences: Sequence[Statement], claims: Sequence[Claim]) -> AnswerStatus:

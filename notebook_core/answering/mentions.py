@@ -63,10 +63,15 @@ def sources_called(words: str, sources: Sequence[Source]) -> list[Source]:
     return list(filter(called, sources)) if wanted else []
 
 
+def of_kind(words: str, sources: Sequence[Source]) -> Sequence[Source]:
+    """The sources that `words` may mean: "the PDF" and "this paper" pass over notes and web pages if they can."""
+    pdfs = [source for source in sources if source.format == "pdf" or source.file_name.lower().endswith(".pdf")]
+    return pdfs if pdfs and re.search(r"\b(?:pdf|paper)s?\b", words, re.IGNORECASE) else sources
+
+
 def _by_recency(question: str, sources: Sequence[Source]) -> Iterator[tuple[re.Match[str], Source]]:
     for match in _RECENCY.finditer(question):
-        pdfs = [source for source in sources if source.format == "pdf" or source.file_name.lower().endswith(".pdf")]
-        candidates = pdfs if pdfs and "pdf" in match.group().lower() else sources
+        candidates = of_kind(match.group(), sources)
         if match["ordinal"]:
             chosen = candidates[_ORDINALS[match["ordinal"].lower()] :][:1]
         else:
@@ -98,7 +103,7 @@ def _author_mentions(question: str, family: str, year: int | None) -> Iterator[r
         if match["year"] and year and abs(int(match["year"]) - year) > 1:
             continue
         lead = (match["lead"] or "").lower()
-        reports = lead.startswith("d") and re.match(rf" {_REPORTS}\b", question[match.end() :])
+        reports = lead.startswith("d") and family in match.group() and re.match(rf" {_REPORTS}\b", question[match.end() :])
         if match["others"] or match["year"] or match["work"] or reports or lead.endswith(("to ", "by ")):
             yield match
 

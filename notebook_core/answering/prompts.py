@@ -90,7 +90,7 @@ def answer_prompt(
 
     room = budget - prompt_tokens([system, *history, request(NO_PASSAGES)])
     if room < 0:
-        return Prompt(_instructed("", question, budget), (), sources)
+        return Prompt(_instructed(ANSWER, question, budget), (), sources)
     fitted: list[Passage] = []
     blocks: list[str] = []
     for passage in passages:

@@ -5,7 +5,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 
 from notebook_core.answering.evidence import Exchange, QuestionKind
-from notebook_core.answering.mentions import DOCUMENT, DOCUMENTS, find_mentions, sources_called
+from notebook_core.answering.mentions import DOCUMENT, DOCUMENTS, find_mentions, of_kind, sources_called
 from notebook_core.library.records import Source
 from notebook_core.retrieval.terms import content_terms
 
@@ -16,6 +16,7 @@ _OVERVIEW = re.compile(
     r"\b(?:summar\w+|sum up|overview|tl;?dr|gist|synopsis|recap|abstract|takeaways?|themes?|contributions?|findings"
     r"|conclu\w+|limitations|(?:key|main|major|central|core) (?:\w+ )?(?:points?|ideas?|results?|finding|topics?|"
     r"arguments?|insights?|claims?|messages?)|differ\w*|compar\w+|contrast|in common|similarities|about\W*$"
+    rf"|what(?:['’]s| is) in (?:this|these|the|my) (?:notebook|{DOCUMENTS}|{DOCUMENT})"
     rf"|(?:explain|describe|about) (?:this|these|the|my) (?:{DOCUMENT}|{DOCUMENTS})|(?:say|find|show|propose|cover)\W*$"
     r"|zusammenfass\w+|fasse|worum geht|r[eé]sum\w+|riassum\w+|de qué trata|резюм\w+|кратко\w*|о ч[её]м|لخص|ملخص)"
     r"|总结|概括|摘要|概述|主要内容|要約",
@@ -27,7 +28,7 @@ _NO_TOPIC = re.compile(
     r"explain|describe|brief\w*|short\w*|quick\w*|simpl\w+|plain|terms|words|sentences?|paragraphs?|bullets?|points?|"
     r"key|main|major|most|important|overall|whole|entire|each|every|all|both|other|one|two|three|four|five|few|"
     r"approach\w*|methods?|results?|common|across|between|uploaded|added|(?<!page )(?<!section )(?<!chapter )\d{1,3}|"
-    r"zusammen|bitte|dies\w+|artikel|dokument\w*|quellen|est[ea]s?|artículos?|documentos?|cet(?:te)?|ces?|haz|"
+    r"zusammen|die|bitte|dies\w+|artikel|dokument\w*|quellen|est[ea]s?|artículos?|documentos?|cet(?:te)?|ces?|haz|"
     r"эт\w+|стать\w+|документ\w*|сделай|содержание|هذ[اه]|المقال\w*|المستند|الوثيقة)\b"
     r"|请|一下|这[篇个些份]|本文|论文|文章|文档|的|是什么|この|論文|を|して|ください",
     re.IGNORECASE,
@@ -38,6 +39,7 @@ _EACH = re.compile(
     rf"(?:\w+ )?{DOCUMENTS}|(?:the|my) {DOCUMENTS} (?:differ|compare|agree|disagree))\b",
     re.IGNORECASE,
 )
+_LIST_BREAK = re.compile(r",| (?:and|with|to|from|vs\.?) ")
 _PLURAL = re.compile(rf"\b(?:{DOCUMENTS}|notebook|these|they|them|both|all|each|differ\w*|compar\w+)\b", re.IGNORECASE)
 _THIS_SOURCE = re.compile(rf"\b(?:this|that|the same) {DOCUMENT}\b", re.IGNORECASE)
 _ONE_SOURCE = re.compile(rf"\b(?:(?:this|that|the) {DOCUMENT}|it|its|this|that)\b", re.IGNORECASE)
@@ -48,7 +50,7 @@ _CONTINUES = re.compile(
     re.IGNORECASE,
 )
 _POINTS_BACK = re.compile(
-    r"\b(?:it|its|they|them|their|theirs|he|him|his|she|her|those|"
+    r"\b(?:(?-i:[Ii]t)(?! (?:is )?(?:true|possible)\b)|its|they|them|their|theirs|he|him|his|she|her|those|"
     rf"(?:this|these)(?! (?:\w+ )?(?:{DOCUMENT}|{DOCUMENTS}|notebook)\b)|"
     r"(?:is|was|does|did|do|of|for|to|about|with|than|in|on|explain|mean) that|that(?=\W*$)|there(?=\W*$)|"
     r"dies|davon|dazu|er|eso|ello|él|ella|cela|ça|он|она|они|его|её|их|это)\b|[它他她]",
@@ -75,9 +77,7 @@ def is_follow_up(question: str) -> bool:
     if _CONTINUES.search(question) or asks_for_more(question):
         return True
     pointer = _POINTS_BACK.search(question)
-    if pointer:
-        return len(content_terms(question[: pointer.start()])) < _OWN_SUBJECT_TERMS
-    return len(question.split()) <= 3 and len(content_terms(question)) <= 1 and not _OVERVIEW.search(question)
+    return pointer is not None and len(content_terms(question[: pointer.start()])) < _OWN_SUBJECT_TERMS
 
 
 def asks_for_more(question: str) -> bool:
@@ -92,17 +92,16 @@ def read_request(question: str, sources: Sequence[Source], earlier: Sequence[Exc
     cited = next((exchange.source_ids for exchange in reversed(earlier) if exchange.source_ids), ())
     discussed = tuple(source for source in sources if source.id in cited[:1])
 
-    subject = _NO_TOPIC.sub(" ", _OVERVIEW.sub(" ", topic))
     if named and not content_terms(topic):
         return Request("overview", named, topic)
     if _OVERVIEW.search(topic):
-        called = [sources_called(part, sources) for part in re.split(r",| and | with | to | vs\.? ", subject)]
-        titled = tuple(found[0] for found in called if len(found) == 1)
-        covered = len(titled) == sum(bool(content_terms(p)) for p in re.split(r",| and | with | to | vs\.? ", subject))
-        if covered:
-            named = (*named, *titled)
+        # What is left must be nothing, or the names of sources. Otherwise it is a topic to look up.
+        subjects = filter(content_terms, _LIST_BREAK.split(_NO_TOPIC.sub(" ", _OVERVIEW.sub(" ", topic))))
+        called = [sources_called(subject, sources) for subject in subjects]
+        if all(len(found) == 1 for found in called):
+            named = tuple(dict.fromkeys([*named, *(found[0] for found in called)]))
             if not named and _ONE_SOURCE.search(topic) and not _PLURAL.search(topic):
-                named = discussed or tuple(sources[-1:])
+                named = discussed or tuple(of_kind(topic, sources)[-1:])
             return Request("overview", named, topic)
     if len(named) > 1 or (not named and len(sources) > 1 and _EACH.search(topic)):
         return Request("survey", named, " ".join(_EACH.sub(" ", topic).split()))

@@ -46,7 +46,8 @@ class Statement:
     @property
     def admits_silence(self) -> bool:
         """It says only that the sources hold no answer."""
-        return bool(_SILENCE.search(self.plain)) and not (self.numbers and _CONTRAST.search(self.plain))
+        admission = _SILENCE.search(self.plain)
+        return admission is not None and not (self.numbers and _CONTRAST.search(self.plain, admission.end()))
 
     @property
     def is_claim(self) -> bool:

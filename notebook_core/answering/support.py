@@ -9,13 +9,16 @@ from notebook_core.answering.polarity import directions_like, negation_differs, 
 from notebook_core.answering.quantities import Quantity, quantities
 from notebook_core.models.encoders import Encoders
 from notebook_core.retrieval.passage import Passage
-from notebook_core.retrieval.terms import content_terms, is_english
+from notebook_core.retrieval.terms import content_terms, is_english, terms
 
 # The share of a claim's words that its evidence must hold: on words alone, and where the reranker sees a paraphrase.
 _ENOUGH_WORDS = 0.6
 _ENOUGH_WORDS_OF_A_PARAPHRASE = 0.3
 _PARAPHRASE_LOGIT = 1.0
 _MOST_SENTENCES = 3
+# Fewer words in quotation marks are more often a label than a quotation.
+_SHORTEST_QUOTATION = 4
+_QUOTATION = re.compile(r'["“]([^"“”]+)["”]')
 _NAME = re.compile(r"\b(in|on|at|by|from|with|using|than) (?:the )?([A-Z][\w-]+(?: [A-Z][\w-]+)*)")
 # Words with which an answer introduces a fact, and which the source has no reason to hold.
 _FRAMING = (
@@ -32,6 +35,8 @@ class Support:
     matched: bool
     excerpts: tuple[Excerpt, ...] = ()
     reason: str = ""
+    # The passage speaks of the same thing, and says otherwise.
+    conflicts: bool = False
 
     def quote_in(self, passage: Passage) -> Excerpt | None:
         """The supporting sentences of one passage, as a single stretch that is short enough to quote."""
@@ -71,9 +76,10 @@ class ClaimChecker:
         reason = (
             _wrong_number(numbers, words, chosen, whole)
             or _wrong_name(claim, evidence, whole)
+            or _misquotation(claim, whole)
             or _contradiction(claim, words, chosen)
         )
-        return Support(not reason, chosen, reason)
+        return Support(not reason, chosen, reason, conflicts=bool(reason))
 
     def _paraphrases(self, claim: str, evidence: str) -> bool:
         if self._encoders is None or (reranker := self._encoders.reranker) is None or not is_english(evidence):
@@ -128,6 +134,15 @@ def _wrong_name(claim: str, evidence: str, whole: str) -> str:
         for other_lead, other in _NAME.findall(evidence):
             if lead == other_lead and content_terms(other) and not claimed & set(content_terms(other)):
                 return f"The passage names {other}, not {name}."
+    return ""
+
+
+def _misquotation(claim: str, whole: str) -> str:
+    source = " ".join(terms(whole))
+    for quoted in _QUOTATION.findall(claim):
+        for part in re.split(r"\.\.\.|…|\[[^\]]*\]", quoted):
+            if len(words := terms(part)) >= _SHORTEST_QUOTATION and " ".join(words) not in source:
+                return "The words in quotation marks are not in the passage."
     return ""
 
 
