@@ -6,13 +6,20 @@ from itertools import zip_longest
 
 from notebook_core.answering import grounding, prompts
 from notebook_core.answering.evidence import Conversation, Evidence, Exchange, Scope
-from notebook_core.answering.excerpts import Excerpt
 from notebook_core.answering.markers import MARKER
 from notebook_core.answering.overview import key_passages, key_sentences
 from notebook_core.answering.prompts import Prompt
 from notebook_core.answering.questions import asks_for_more, carried_topic, is_follow_up, read_request
-from notebook_core.answering.quoted import declined_answer, quoted_answer, unreadable_answer, unreadable_note
-from notebook_core.answering.quotes import QuotePicker, fingerprint
+from notebook_core.answering.quoted import (
+    LOOSE_MATCH,
+    coverage_note,
+    declined_answer,
+    quoted_answer,
+    search_note,
+    unreadable_answer,
+    unreadable_note,
+)
+from notebook_core.answering.quotes import RERANKED_CHARACTERS, QuotePicker, fingerprint
 from notebook_core.answering.records import Answer
 from notebook_core.answering.reply import finished_text
 from notebook_core.answering.support import ClaimChecker
@@ -28,6 +35,7 @@ _MOST_NAMED_SOURCES = 6
 _MOST_SURVEYED_SOURCES = 16
 _MOST_OVERVIEWED_SOURCES = 30
 _LONGEST_REWRITE = 200
+_TOKENS_PER_PASSAGE = 350
 
 
 class Answerer:
@@ -45,11 +53,12 @@ class Answerer:
         rewritten = one_line(finished_text(rewritten or "").partition("\n")[0], _LONGEST_REWRITE)
         follows = bool(earlier) and request.kind != "overview" and is_follow_up(question)
         shown = MARKER.split(earlier[-1].answer)[::2] if follows and asks_for_more(question) else []
+        named = request.sources if len(request.sources) <= _MOST_NAMED_SOURCES else ()
         evidence = Evidence(
             kind=request.kind,
-            source_ids=tuple(source.id for source in request.sources[:_MOST_NAMED_SOURCES]),
+            source_ids=tuple(source.id for source in named),
             rewritten="" if rewritten == one_line(question, _LONGEST_REWRITE) else rewritten,
-            carried=carried_topic(earlier) if follows else "",
+            carried=carried_topic(question, earlier) if follows else "",
             seen=tuple(fingerprint(quote) for quote in shown[:6] if quote),
         )
         sources = list(_readable(evidence, scope))
@@ -74,9 +83,11 @@ class Answerer:
         if not sources:
             answer = unreadable_answer(evidence.concerned(scope))
         elif evidence.kind == "overview":
-            answer = self._overview(question, sources)
+            answer = self._overview(question, evidence, scope)
+        elif evidence.kind == "survey":
+            answer = self._survey(_query(question, evidence, scope), evidence, scope)
         else:
-            answer = self._lookup(question, evidence, scope)
+            answer = self._lookup(_query(question, evidence, scope), evidence, scope)
         trace = with_use(trace_of(question, evidence, scope), answer.citations, sources)
         return answer.model_copy(update={"trace": trace})
 
@@ -86,12 +97,11 @@ class Answerer:
         """The messages for a chat model, within `budget` tokens."""
         sources = _readable(evidence, scope)
         if evidence.kind == "overview":
-            recent = list(sources)[-_MOST_OVERVIEWED_SOURCES:]
-            passages = _in_turn([key_passages(self._index.passages_of(key), question) for key in recent])
+            passages = self._key_passages(question, list(sources)[-_MOST_OVERVIEWED_SOURCES:], budget)
         else:
             passages = self._passages(evidence, sources)
         each = evidence.kind != "lookup" and len(sources) > 1
-        guidance = prompts.COVER_EACH if each else prompts.CITE
+        guidance = prompts.COVER_EACH.format(total=len(sources)) if each else prompts.CITE
         prompt = prompts.answer_prompt(question, passages, sources, conversation, budget, guidance=guidance)
         return replace(prompt, trace=trace_of(question, evidence, scope))
 
@@ -104,24 +114,61 @@ class Answerer:
         found = {passage.id: passage for passage in self._index.get(evidence.passage_ids)}
         return [found[key] for key in evidence.passage_ids if key in found and found[key].source_id in sources]
 
-    def _lookup(self, question: str, evidence: Evidence, scope: Scope) -> Answer:
+    def _lookup(self, query: str, evidence: Evidence, scope: Scope) -> Answer:
         sources = _readable(evidence, scope)
-        topic = read_request(question, scope.sources).topic
-        passages = self._passages(evidence, sources)
-        quotes = self._picker.pick(evidence.rewritten or topic, passages, context=evidence.carried, seen=evidence.seen)
+        quotes = self._picker.pick(query, self._passages(evidence, sources), seen=evidence.seen)
         if quotes.answered:
-            return quoted_answer(quotes.excerpts, sources)
-        return declined_answer(quotes.excerpts, sources, unreadable_note(evidence.concerned(scope)))
+            return quoted_answer(quotes.excerpts, sources, note="" if quotes.sure else LOOSE_MATCH)
+        note = unreadable_note(evidence.concerned(scope)) or search_note(query, quotes.excerpts, evidence, scope)
+        return declined_answer(quotes.excerpts, sources, note)
 
-    def _overview(self, question: str, sources: dict[str, Source]) -> Answer:
+    def _survey(self, query: str, evidence: Evidence, scope: Scope) -> Answer:
+        sources = _readable(evidence, scope)
+        passages = self._passages(evidence, sources)
+        surveyed = list(sources)[-_MOST_SURVEYED_SOURCES:]
+        effort = 2 * RERANKED_CHARACTERS // len(surveyed)
+        found = {
+            key: self._picker.pick(
+                query, [p for p in passages if p.source_id == key], most=1, reranked_characters=effort
+            )
+            for key in surveyed
+        }
+        excerpts = [excerpt for quotes in found.values() if quotes.answered for excerpt in quotes.excerpts]
+        if not excerpts:
+            closest = [excerpt for quotes in found.values() for excerpt in quotes.excerpts][: grounding.CLOSEST]
+            return declined_answer(closest, sources, unreadable_note(evidence.concerned(scope)))
+        silent = [sources[key] for key, quotes in found.items() if not quotes.answered]
+        note = coverage_note(evidence.concerned(scope), len(surveyed), silent)
+        return quoted_answer(excerpts, sources, by_source=True, note=note)
+
+    def _overview(self, question: str, evidence: Evidence, scope: Scope) -> Answer:
+        sources = _readable(evidence, scope)
         recent = list(sources)[-_MOST_OVERVIEWED_SOURCES:]
         count = 4 if len(recent) == 1 else 2 if len(recent) <= 6 else 1
-        excerpts: list[Excerpt] = []
-        for key in recent:
-            excerpts += key_sentences(self._index.passages_of(key), question, count)
+        excerpts = [e for key in recent for e in key_sentences(self._index.passages_of(key), question, count)]
         if not excerpts:
             return declined_answer((), sources)
-        return quoted_answer(excerpts, sources, by_source=len(sources) > 1)
+        note = coverage_note(evidence.concerned(scope), len(recent))
+        return quoted_answer(excerpts, sources, by_source=len(scope.sources) > 1, note=note)
+
+    def _key_passages(self, question: str, source_ids: Sequence[str], budget: int) -> list[Passage]:
+        """Where there is no room for a whole passage of each source, each is represented by its key sentences."""
+        crowded = len(source_ids) * _TOKENS_PER_PASSAGE > budget // 2
+        rankings = []
+        for passages in map(self._index.passages_of, source_ids):
+            if crowded:
+                rankings.append([excerpt.as_passage() for excerpt in key_sentences(passages, question, 3)])
+            else:
+                rankings.append(key_passages(passages, question))
+        return _in_turn(rankings)
+
+
+def _query(question: str, evidence: Evidence, scope: Scope) -> str:
+    """What the quotes are to answer: the question without its sources' names, and with what it leans on."""
+    if evidence.rewritten:
+        return evidence.rewritten
+    topic = "" if evidence.carried and asks_for_more(question) else read_request(question, scope.sources).topic
+    return f"{topic} {evidence.carried}".strip()
 
 
 def _readable(evidence: Evidence, scope: Scope) -> dict[str, Source]:

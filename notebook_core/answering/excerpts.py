@@ -1,7 +1,7 @@
 """Stretches of a passage that can be quoted, and whether they read well alone."""
 
 import re
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property
 
 from notebook_core.answering.records import Citation
@@ -33,6 +33,11 @@ class Excerpt:
     def text(self) -> str:
         return self.passage.text[self.start : self.end]
 
+    @property
+    def place(self) -> tuple[int, int]:
+        """Its page, and its offset in the page's text."""
+        return self.passage.page, self.passage.start + self.start
+
     @cached_property
     def terms(self) -> frozenset[str]:
         return frozenset(content_terms(self.text))
@@ -46,6 +51,10 @@ class Excerpt:
         return whole and len(self.terms) >= 3 and letters >= 0.55 * len(text) and " | " not in text
 
     @property
+    def is_question(self) -> bool:
+        return self.text.endswith(("?", "？", "؟"))
+
+    @property
     def is_back_matter(self) -> bool:
         entries = len(_REFERENCE_ENTRY.findall(self.passage.text))
         return bool(_BACK_MATTER.match(self.passage.heading) or _REFERENCE_ENTRY.search(self.text) or entries >= 3)
@@ -57,6 +66,10 @@ class Excerpt:
     def touches(self, other: "Excerpt") -> bool:
         between = self.passage.text[min(self.end, other.end) : max(self.start, other.start)]
         return self.passage == other.passage and not between.strip()
+
+    def as_passage(self) -> Passage:
+        start = self.passage.start + self.start
+        return replace(self.passage, start=start, end=start + len(self.text), text=self.text)
 
     def cite(self, number: int, source: Source) -> Citation:
         return Citation(

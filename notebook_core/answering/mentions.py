@@ -103,7 +103,9 @@ def _author_mentions(question: str, family: str, year: int | None) -> Iterator[r
         if match["year"] and year and abs(int(match["year"]) - year) > 1:
             continue
         lead = (match["lead"] or "").lower()
-        reports = lead.startswith("d") and family in match.group() and re.match(rf" {_REPORTS}\b", question[match.end() :])
+        reports = (
+            lead.startswith("d") and family in match.group() and re.match(rf" {_REPORTS}\b", question[match.end() :])
+        )
         if match["others"] or match["year"] or match["work"] or reports or lead.endswith(("to ", "by ")):
             yield match
 

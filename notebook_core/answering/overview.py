@@ -1,10 +1,16 @@
-"""The sentences and passages that best stand for a whole source."""
+"""The sentences and passages that best stand for a whole source.
+
+A paper says what it is about in its abstract and conclusion, in words such as "we propose" and "we find". For
+other texts and other languages, what remains is position, and how typical a sentence's words are of the source.
+"""
 
 import math
 import re
 from collections import Counter
 from collections.abc import Sequence
+from dataclasses import dataclass
 
+from notebook_core.answering.context import LEANS_BACK
 from notebook_core.answering.excerpts import Excerpt, overlap, sentences_of
 from notebook_core.retrieval.passage import Passage
 
@@ -13,46 +19,67 @@ def _pattern(words: str) -> re.Pattern[str]:
     return re.compile(rf"\b(?:{words})", re.IGNORECASE)
 
 
+_THIS_WORK = r"this (?:paper|study|work|report|article|document|survey|review|thesis|book|guide)"
 _AIM = _pattern(
-    r"(?:we|this (?:paper|study|work|report|article|document|survey)),? (?:\w+ ){0,2}(?:propos|present|introduc|"
-    r"describ|develop|investigat|examin|explor|stud|review|address)|in this (?:paper|study|work|report|article)|"
-    r"(?:aim|purpose|goal|objective) of this|our (?:main )?contribution"
+    rf"(?:we|{_THIS_WORK}),? (?:\w+ ){{0,2}}(?:propos|present|introduc|describ|develop|investigat|examin|explor|stud|"
+    rf"review|address)|in {_THIS_WORK}|(?:aim|purpose|goal|objective) of this"
 )
 _FINDING = _pattern(
-    r"we (?:\w+ )?(?:show|f[io]u?nd|demonstrat|conclud|observ)|(?:results?|experiments?|findings|analys[ie]s) "
-    r"(?:\w+ ){0,8}(?:show|suggest|indicat|demonstrat|reveal)|outperform|achiev|state.of.the.art|in conclusion"
+    r"we (?:\w+ )?(?:show|f[io]u?nd|demonstrat|conclud|observ)|(?:results?|experiments?|evaluations?|findings|"
+    r"analys[ie]s) (?:\S+ ){0,10}(?:show|suggest|indicat|demonstrat|reveal)|outperform|achieves|achieved|"
+    r"new state.of.the.art|in conclusion|significantly|was associated with"
 )
-_LIMITATION = _pattern(r"limitation|future (?:work|research)|drawback|shortcoming|weakness|caveat|we leave|fails? to")
+_LIMITATION = _pattern(r"limitation|future (?:work|research)|drawback|shortcoming|weakness|caveat|we leave")
 _ASKS_FOR_FINDINGS = _pattern(r"find|result|conclu|takeaway|show")
-_KEY_SECTION = _pattern(r"abstract|summary|conclu|highlights|key (?:findings|points)|overview")
-_OTHERS_WORK = _pattern(r"related work|background|previous work|prior work|appendix")
+_ABSTRACT = re.compile(
+    r"[\W\d]*(?:abstract|(?:executive )?summary|highlights|(?:key|main) (?:findings|points)|zusammenfassung|resumen|"
+    r"résumé|аннотация|摘要)\b",
+    re.IGNORECASE,
+)
+_CONCLUSION = _pattern(r"conclu|summary|overview")
+_OTHERS_WORK = _pattern(r"related work|previous work|prior work|appendix")
 _NOT_ALONE = _pattern(
-    r"(?:table|figure|fig\.|section|appendix|equation|eq\.) ?\(?\d|et al|https?:|www\.|copyright|all rights|licen[sc]e|"
-    r"check mark|forward-looking|equal contribution|corresponding author|is organi[sz]ed as|as follows|\w+@\w"
+    r"(?:table|figure|fig\.|section|appendix|equation|eq\.|item|note) ?\(?\d|this section|et al|https?:|www\.|copyright|"
+    r"all rights|licen[sc]e|check mark|forward-looking|equal contribution|corresponding author|is organi[sz]ed as|"
+    r"as follows|see\b|\w+@\w|table of contents"
 )
-_LEANS_BACK = re.compile(
-    r"(?:However|Thus|Therefore|Then|Also|But|And|Moreover|Furthermore|It|They|These|Such|He|She|Second|Third|Finally|"
-    r"For example|In contrast|This(?! (?:paper|study|work|report|article|document|survey)))\b"
-)
-_REPEATS = 0.6
+_LABEL = re.compile(r"(?:[•▪–-]|\(?\d{1,2}[.)]) +(?=[A-Z])|(?i:abstract)[.:—– ]+(?=[A-Z])")
+_REPEATS = 0.55
+_LONGEST_ABSTRACT = 14
 # Enough for the whole of a paper. Of a book, the opening, the key sections and an even sample are read.
 _MOST_PASSAGES = 120
 
 
+@dataclass(frozen=True)
+class _Scored:
+    sentence: Excerpt
+    score: float
+    states_aim: bool
+    states_finding: bool
+
+
 def key_sentences(passages: Sequence[Passage], question: str, count: int) -> list[Excerpt]:
-    """Up to `count` sentences of one source that do not repeat each other, in reading order."""
+    """Up to `count` sentences of one source, in reading order: what it sets out to do, and what it finds."""
+    remaining = _scored(passages, question)
+    wants_findings = bool(_ASKS_FOR_FINDINGS.search(question))
     chosen: list[Excerpt] = []
-    for sentence in _ranked(passages, question):
-        if all(overlap(sentence.terms, other.terms) < _REPEATS for other in chosen):
-            chosen.append(sentence)
-        if len(chosen) == count:
-            break
-    return sorted(chosen, key=lambda s: (s.passage.page, s.passage.start + s.start))
+    while remaining and len(chosen) < count:
+        if not chosen and not (wants_findings and count < 3):
+            best = max(remaining, key=lambda scored: scored.score + 2 * scored.states_aim)
+        else:
+            weight = 2 if wants_findings or len(chosen) == 1 else 0.5
+            best = max(remaining, key=lambda scored: scored.score + weight * scored.states_finding)
+        chosen.append(best.sentence)
+        remaining = [
+            s for s in remaining if s is not best and overlap(s.sentence.terms, best.sentence.terms) < _REPEATS
+        ]
+    return sorted(map(_without_label, chosen), key=lambda excerpt: excerpt.place)
 
 
 def key_passages(passages: Sequence[Passage], question: str) -> list[Passage]:
     """The passages of one source, the most telling first, taking one from every page before a second from any."""
-    ranked = list(dict.fromkeys(sentence.passage for sentence in _ranked(passages, question)))
+    scored = sorted(_scored(passages, question), key=lambda s: -(s.score + s.states_aim + s.states_finding))
+    ranked = list(dict.fromkeys(s.sentence.passage for s in scored))
     taken: Counter[int] = Counter()
     rounds = {}
     for passage in ranked:
@@ -61,36 +88,62 @@ def key_passages(passages: Sequence[Passage], question: str) -> list[Passage]:
     return ranked[:2] + sorted(ranked[2:], key=rounds.__getitem__)
 
 
-def _ranked(passages: Sequence[Passage], question: str) -> list[Excerpt]:
-    sentences = [sentence for passage in _sampled(passages) for sentence in sentences_of(passage)]
-    sentences = [s for s in sentences if s.is_prose and not s.is_back_matter] or sentences
+def _scored(passages: Sequence[Passage], question: str) -> list[_Scored]:
+    everything = [sentence for passage in _sampled(passages) for sentence in sentences_of(passage)]
+    sentences = [s for s in everything if s.is_prose and not s.is_back_matter] or everything
+    abstract = _abstract(sentences)
+    # An abstract opens with background, which says least about the work itself.
+    background = abstract[: next((n for n, s in enumerate(abstract) if _AIM.search(s.text)), 0)]
     frequency = Counter(term for sentence in sentences for term in sentence.terms)
     top = math.log1p(max(frequency.values(), default=1))
     wants_limitations = bool(_LIMITATION.search(question))
-    wants_findings = bool(_ASKS_FOR_FINDINGS.search(question))
 
     def score(position: int, sentence: Excerpt) -> float:
         text, heading = sentence.text, sentence.passage.heading
         typical = sum(math.log(frequency[term]) for term in sentence.terms) / top / max(len(sentence.terms), 12)
         return (
             3 * typical
-            + 1.5 / (1 + position / 6)
-            + 1.2 * bool(_KEY_SECTION.search(heading))
-            + (0.6 if wants_findings else 1.6) * bool(_AIM.search(text))
-            + (2.0 if wants_findings else 1.1) * bool(_FINDING.search(text))
-            + 5.0 * bool(wants_limitations and _LIMITATION.search(f"{heading} {text}"))
+            + (0.5 if abstract else 2.0) / (1 + position / 6)
+            + 2.5 * (sentence in abstract)
+            - 1.5 * (sentence in background)
+            + 1.2 * bool(_CONCLUSION.search(heading) and sentence not in abstract)
+            + 8.0 * bool(wants_limitations and _LIMITATION.search(text))
+            + 6.0 * bool(wants_limitations and _LIMITATION.match(heading.lstrip("0123456789. ")))
             - 1.5 * bool(_OTHERS_WORK.search(heading))
             - 2.0 * bool(_NOT_ALONE.search(text))
-            - 0.7 * bool(_LEANS_BACK.match(text))
-            - 0.7 * (len(text) > 380)
+            - 2.0 * (sum(map(str.isupper, text)) > len(text) / 4)
+            - 0.7 * bool(LEANS_BACK.match(text))
+            - 0.5 * (len(text) > 380)
         )
 
-    return [sentence for _, sentence in sorted(enumerate(sentences), key=lambda pair: -score(*pair))]
+    return [
+        _Scored(sentence, score(n, sentence), bool(_AIM.search(sentence.text)), bool(_FINDING.search(sentence.text)))
+        for n, sentence in enumerate(sentences)
+    ]
+
+
+def _abstract(sentences: Sequence[Excerpt]) -> list[Excerpt]:
+    """The section so headed near the start, or else the first statement of an aim and what follows it."""
+    opening = [sentence for sentence in sentences if sentence.passage.page <= 4]
+    headed = (
+        n for n, s in enumerate(opening) if _ABSTRACT.match(s.passage.heading) or s.text[:8].lower() == "abstract"
+    )
+    start, length = next(headed, None), _LONGEST_ABSTRACT
+    if start is None:
+        start, length = next((n for n, s in enumerate(opening[:20]) if _AIM.search(s.text)), None), 5
+    if start is None:
+        return []
+    return [s for s in opening[start : start + length] if s.passage.heading == opening[start].passage.heading]
+
+
+def _without_label(excerpt: Excerpt) -> Excerpt:
+    label = _LABEL.match(excerpt.text)
+    return Excerpt(excerpt.passage, excerpt.start + label.end(), excerpt.end) if label else excerpt
 
 
 def _sampled(passages: Sequence[Passage]) -> list[Passage]:
     if len(passages) <= _MOST_PASSAGES:
         return list(passages)
     third = _MOST_PASSAGES // 3
-    key = [i for i, passage in enumerate(passages) if _KEY_SECTION.search(passage.heading)][:third]
+    key = [i for i, p in enumerate(passages) if _CONCLUSION.search(p.heading) or _LIMITATION.search(p.heading)][:third]
     return [passages[i] for i in sorted({*range(third), *key, *range(0, len(passages), len(passages) // third)})]

@@ -32,8 +32,9 @@ NO_PASSAGES = "No passage was found."
 NO_ANSWER = "(This question was not answered.)"
 
 CITE = "Answer from these passages, citing them by number."
-COVER_EACH = "Cover each source in turn, by name, citing the passages by number."
-COVER_SOME = "These passages come from {shown} of the {total} sources; say so. " + COVER_EACH
+COVER_EACH = """\
+The question is about {total} sources. Cover each by name, citing the passages by number. If some have no passage \
+here, say that they are not covered."""
 
 REWRITE = """\
 Rewrite the last question of this conversation so that it can be understood alone: replace words like "it" or \
@@ -67,8 +68,8 @@ def prompt_tokens(messages: Sequence[BaseMessage]) -> int:
 
 
 def history_budget(budget: int) -> int:
-    """The tokens that an answer's prompt gives to earlier exchanges."""
-    return budget // 4
+    """The tokens that an answer's prompt gives to the text of earlier exchanges."""
+    return budget // 5
 
 
 def answer_prompt(
@@ -82,7 +83,8 @@ def answer_prompt(
 ) -> Prompt:
     """Show as many of `passages`, from the first on, as fit in `budget` beside the question and the conversation."""
     system = SystemMessage(_instructions(conversation, budget))
-    history = _history(conversation.exchanges, history_budget(budget))
+    # The extra half pays for the template around each message, which callers of `history_budget` do not count.
+    history = _history(conversation.exchanges, history_budget(budget) * 3 // 2)
     question = _shortened(question, budget // 4)
 
     def request(shown: str) -> HumanMessage:

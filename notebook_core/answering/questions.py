@@ -110,13 +110,20 @@ def read_request(question: str, sources: Sequence[Source], earlier: Sequence[Exc
     return Request("lookup", named, topic)
 
 
-def carried_topic(earlier: Sequence[Exchange]) -> str:
-    """The telling words of the latest question that stood alone, and of the follow-up before this one."""
-    recent = [exchange.question for exchange in earlier[-6:]]
-    anchor = next((question for question in reversed(recent) if not is_follow_up(question)), "")
-    words = re.findall(r"\w+(?:[-.]\w+)*", _bounded(" ".join([anchor, *recent[-1:]])))
-    telling = dict.fromkeys(word for word in words if content_terms(_MORE.sub("", word)))
-    return " ".join(list(telling)[:_CARRIED_WORDS])[:120]
+def carried_topic(question: str, earlier: Sequence[Exchange]) -> str:
+    """The words of earlier questions that a follow-up leans on.
+
+    A pronoun stands for a name, if one was used. Otherwise it is all the telling words of the last question that
+    stood alone, and of the follow-up before this one.
+    """
+    recent = [_bounded(exchange.question) for exchange in earlier[-6:]]
+    anchor = next((asked for asked in reversed(recent) if not is_follow_up(asked)), "")
+    words = re.findall(r"\w+(?:[-.]\w+)*", " ".join([anchor, *recent[-1:]]))
+    telling = list(dict.fromkeys(word for word in words if content_terms(_MORE.sub("", word))))
+    names = [word for word in telling if word != word.lower() and not anchor.startswith(f"{word.capitalize()} ")]
+    if names and _POINTS_BACK.search(question) and not _CONTINUES.search(question) and not asks_for_more(question):
+        telling = names
+    return " ".join(telling[:_CARRIED_WORDS])[:120]
 
 
 def _bounded(question: str) -> str:

@@ -2,12 +2,15 @@
 
 from collections.abc import Mapping, Sequence
 
+from notebook_core.answering.evidence import Evidence, Scope
 from notebook_core.answering.excerpts import Excerpt
 from notebook_core.answering.markers import disarm_references
 from notebook_core.answering.records import Answer, Citation, Claim
 from notebook_core.library.records import Source
+from notebook_core.retrieval.terms import content_terms, is_english
 
 NOT_FOUND = "I could not find an answer to this in your sources."
+LOOSE_MATCH = "This is only a loose match, and may not answer the question."
 
 
 def quoted_answer(
@@ -56,6 +59,27 @@ def unreadable_note(sources: Sequence[Source]) -> str:
     if failed:
         notes.append(f"{_named(failed)} could not be read. The Sources page says why.")
     return " ".join(notes)
+
+
+def coverage_note(sources: Sequence[Source], covered: int, silent: Sequence[Source] = ()) -> str:
+    """What an answer about several sources leaves out."""
+    readable = sum(source.askable for source in sources)
+    notes = [f"Nothing on this was found in {'; '.join(source.short_name for source in silent)}."] if silent else []
+    if covered < readable:
+        notes.append(f"This covers the latest {covered} of {readable:,} sources. Tick fewer to see the others.")
+    return disarm_references(" ".join([*notes, unreadable_note(sources)]).strip())
+
+
+def search_note(query: str, closest: Sequence[Excerpt], evidence: Evidence, scope: Scope) -> str:
+    """Why a search may have missed an answer that is there."""
+    concerned = evidence.concerned(scope)
+    if not content_terms(query):
+        return "Try asking about a topic that they cover."
+    if len(concerned) < len(scope.sources):
+        return f"Only {_named(concerned)} {'was' if len(concerned) == 1 else 'were'} searched."
+    if closest and is_english(query) != is_english(closest[0].passage.text):
+        return "They seem to be in another language than the question. Try asking in theirs."
+    return ""
 
 
 def _named(sources: Sequence[Source]) -> str:

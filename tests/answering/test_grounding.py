@@ -110,7 +110,22 @@ def test_the_trace_tells_used_sources_from_silent_ones():
     assert (trace.used, trace.silent) == (("Hansen 2021",), ("Sourdough",))
 
 
-PARTS = ["It enrolled 412 patients", "Starter", ". ", " [1]", "[2, 9]", "【2】", "\n", "\n- ", "# ", "`", "$", "|", "**", "。"]
+PARTS = [
+    "It enrolled 412 patients",
+    "Starter",
+    ". ",
+    " [1]",
+    "[2, 9]",
+    "【2】",
+    "\n",
+    "\n- ",
+    "# ",
+    "`",
+    "$",
+    "|",
+    "**",
+    "。",
+]
 
 
 @settings(derandomize=True, database=None, deadline=None, max_examples=300)

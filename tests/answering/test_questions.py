@@ -69,7 +69,15 @@ def test_the_words_that_name_a_source_are_not_searched_for():
 
 @pytest.mark.parametrize(
     "question",
-    ["Why?", "Tell me more", "And on TriviaQA?", "How was it trained?", "What about recall?", "Why is that?", "那死亡率呢？"],
+    [
+        "Why?",
+        "Tell me more",
+        "And on TriviaQA?",
+        "How was it trained?",
+        "What about recall?",
+        "Why is that?",
+        "那死亡率呢？",
+    ],
 )
 def test_follow_ups(question):
     assert is_follow_up(question)

@@ -1,0 +1,124 @@
+"""Measure quoted answers and the claim check: `python -m benchmarks.answers DATA_FOLDER`.
+
+The folder holds question sets (see `question_sets`). What is measured on each depends on its kind:
+
+- texts: two thirds of them are in the notebook. Questions on those should be answered, and the others declined.
+- PDFs: each answerable question is asked of its own document, and should not be declined.
+- a corpus with labelled claims: each claim is checked against its entry.
+"""
+
+import argparse
+import statistics
+import tempfile
+import time
+import unicodedata
+from collections import defaultdict
+from collections.abc import Iterable, Sequence
+from pathlib import Path
+
+from benchmarks.question_sets import Entry, Question, QuestionSet, load_sets
+from notebook_core.answering.evidence import Scope
+from notebook_core.answering.records import Answer
+from notebook_core.answering.support import ClaimChecker
+from notebook_core.retrieval.passage import Passage
+from notebook_core.settings import Settings
+from notebook_core.workspace import Workspace
+
+QUOTED_CHARACTERS = 700
+CLAIM_LABELS = {"SUPPORT": "supported", "CONTRADICT": "contradicted", "None": "not addressed"}
+
+
+class Run:
+    def __init__(self, workspace: Workspace) -> None:
+        self._workspace = workspace
+        self.seconds: list[float] = []
+        self.pdf_declines: list[bool] = []
+
+    def texts(self, questions: QuestionSet) -> str:
+        files = [document for document in questions.documents if isinstance(document, Path)]
+        present = files[: len(files) * 2 // 3]
+        scope, names = self._notebook(present), {path.name for path in present}
+        hits, declines, lengths = [], [], []
+        for question in questions.questions:
+            answer = self._ask(question, scope)
+            if question.document not in names:
+                declines.append(answer.status == "no_evidence")
+                continue
+            quoted = " ".join(citation.quote for citation in answer.citations)
+            hits.append(_squeezed(question.answer) in _squeezed(quoted[:QUOTED_CHARACTERS]))
+            lengths.append(len(quoted))
+        return (
+            f"answer quoted {_rate(hits)}; off-topic declined {_rate(declines)}; "
+            f"median {statistics.median(lengths):.0f} characters"
+        )
+
+    def pdfs(self, questions: QuestionSet) -> str:
+        scopes = {path.name: self._notebook([path]) for path in questions.documents if isinstance(path, Path)}
+        answers = [(question, self._ask(question, scopes[question.document])) for question in questions.questions]
+        declines = [answer.status == "no_evidence" for _, answer in answers]
+        self.pdf_declines += declines
+        on_page = (any(c.page in question.pages for c in answer.citations) for question, answer in answers)
+        return f"wrongly declined {_rate(declines)}; a gold page quoted {_rate(on_page)}"
+
+    def claims(self, questions: QuestionSet) -> str:
+        checker = ClaimChecker(self._workspace.encoders)
+        entries = {entry.name: entry for entry in questions.documents if isinstance(entry, Entry)}
+        matched = defaultdict(list)
+        for claim in questions.questions:
+            entry = entries[claim.document]
+            passage = Passage(1, entry.name, 1, "", 0, len(entry.text), entry.text)
+            matched[claim.answer].append(checker.check(claim.text, [passage], names=entry.title).matched)
+        rates = (f"{name} {_rate(matched[label])}" for label, name in CLAIM_LABELS.items() if matched[label])
+        return f"claims matched: {'; '.join(rates)}"
+
+    def _notebook(self, files: Sequence[Path]) -> Scope:
+        workspace = self._workspace
+        notebook = workspace.notebooks.create(files[0].name).id
+        ids = [workspace.intake.add_file([notebook], path.name, path.read_bytes()).source.id for path in files]
+        workspace.ingestion.wait(ids)
+        while not all(progress.complete for progress in workspace.index.vector_progress(ids).values()):
+            if workspace.index.problem:
+                raise SystemExit(workspace.index.problem)
+            time.sleep(0.2)
+        return Scope(notebook, tuple(workspace.sources.in_notebook(notebook)))
+
+    def _ask(self, question: Question, scope: Scope) -> Answer:
+        answerer, start = self._workspace.answerer, time.perf_counter()
+        answer = answerer.quote(question.text, answerer.gather(question.text, scope), scope)
+        self.seconds.append(time.perf_counter() - start)
+        return answer
+
+
+def main() -> None:
+    parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawDescriptionHelpFormatter)
+    parser.add_argument("folder", type=Path, help="a question set, or a folder of them")
+    sets = load_sets(parser.parse_args().folder)
+    if not sets:
+        parser.error("no questions.jsonl was found there")
+    with tempfile.TemporaryDirectory() as name:
+        cache = Settings.from_environment().model_cache_dir
+        with Workspace(Settings(Path(name), Path(name) / "checkpoints.sqlite", cache)) as workspace:
+            if not workspace.encoders.wait():
+                raise SystemExit(workspace.encoders.status.message)
+            run = Run(workspace)
+            measures = {"answers": run.texts, "pages": run.pdfs, "corpus": run.claims}
+            for questions in sets:
+                print(f"{questions.name}: {measures[questions.kind](questions)}", flush=True)
+    if run.pdf_declines:
+        print(f"all PDF questions: wrongly declined {_rate(run.pdf_declines)}")
+    if run.seconds:
+        median, slowest = statistics.median(run.seconds), max(run.seconds)
+        print(f"search and quoting: median {median * 1000:.0f} ms, slowest {slowest * 1000:.0f} ms")
+
+
+def _rate(outcomes: Iterable[bool]) -> str:
+    listed = list(outcomes)
+    return f"{statistics.mean(listed):.2f} of {len(listed)}" if listed else "n/a"
+
+
+def _squeezed(text: str) -> str:
+    return "".join(unicodedata.normalize("NFKC", text).split())
+
+
+if __name__ == "__main__":
+    main()
