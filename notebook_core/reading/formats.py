@@ -23,6 +23,7 @@ _EXTENSIONS_BY_FORMAT = {
     "latex": ("tex", "ltx"),
     "rtf": ("rtf",),
     "jupyter": ("ipynb",),
+    "python": ("py",),
     "subtitles": ("srt", "vtt"),
     "image": ("png", "jpg", "jpeg", "tif", "tiff", "webp", "bmp", "gif"),
     "zip": ("zip",),

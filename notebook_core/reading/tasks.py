@@ -1,46 +1,98 @@
-"""What the child processes do."""
+"""What the child processes do. Each format's libraries are imported only when a file of that format comes."""
 
-import io
+import pkgutil
 from collections.abc import Callable
+from contextlib import closing
 from pathlib import Path
 
-import pypdfium2  # type: ignore[import-untyped]
+from PIL import Image
 
-from notebook_core.errors import PasswordNeeded, UnreadableFile
-from notebook_core.reading import formats
-from notebook_core.reading.document import Document, Page, PageImage, Rectangle
+from notebook_core.errors import UnreadableFile
+from notebook_core.reading import formats, highlights, images, limits
+from notebook_core.reading.document import Document, Page, PageImage
 from notebook_core.reading.encoding import decode
+from notebook_core.reading.pdf import drawing
+from notebook_core.reading.pdf.document import read_pdf
+from notebook_core.reading.pdf.opening import open_pdf
+
+_FLOWING = "notebook_core.reading.flowing"
+# Each takes (path, file name).
+_PACKAGE_READERS = {
+    "docx": f"{_FLOWING}.word:read_word",
+    "pptx": f"{_FLOWING}.slides:read_slides",
+    "xlsx": f"{_FLOWING}.tables:read_workbook",
+    "odt": f"{_FLOWING}.opendocument:read_opendocument",
+    "epub": f"{_FLOWING}.epub:read_epub",
+    "image": "notebook_core.reading.images:read_image",
+}
+# Each takes the decoded text.
+_TEXT_READERS = {
+    "text": f"{_FLOWING}.plain:read_plain",
+    "rtf": f"{_FLOWING}.plain:read_rich_text",
+    "subtitles": f"{_FLOWING}.subtitles:read_subtitles",
+    "csv": f"{_FLOWING}.tables:read_delimited",
+    "html": f"{_FLOWING}.web:read_web_page",
+    "mhtml": f"{_FLOWING}.web:read_web_archive",
+    "markdown": f"{_FLOWING}.markdown:read_markdown",
+    "jupyter": f"{_FLOWING}.markdown:read_jupyter",
+    "python": f"{_FLOWING}.long_tail:read_python",
+    "latex": f"{_FLOWING}.latex:read_latex",
+}
+_SHOWN_WIDTH, _SHOWN_HEIGHT = 1400, 6000
+_OCR_PIXELS = 5_000_000
 
 
 def read(path: Path, file_name: str, password: str | None, report: Callable[[int, int], None]) -> Document:
-    if formats.detect_binary(path, file_name) != "pdf":
-        text = decode(path.read_bytes(), file_name).strip()
-        if not text:
-            raise UnreadableFile(f"“{file_name}” has no text in it. Check that it is the right file.")
-        return Document("text", (Page(1, "", text),))
-    try:
-        pdf = pypdfium2.PdfDocument(path, password=password)
-    except pypdfium2.PdfiumError as error:
-        if "password" in str(error):
-            raise PasswordNeeded(f"“{file_name}” needs a password. Enter it to read the file.") from error
-        raise formats.damaged(file_name) from error
-    with pdf:
-        pages = []
-        for number, page in enumerate(pdf, 1):
-            text = " ".join(page.get_textpage().get_text_range().replace("\ufffe", "").split())
-            pages.append(Page(number, str(number), text, "read" if text else "waiting"))
-            report(number, len(pdf))
-        return Document("pdf", tuple(pages), pdf.get_metadata_value("Title") or None)
+    document: Document
+    kind = formats.detect_binary(path, file_name)
+    if kind == "pdf":
+        document = read_pdf(path, file_name, password, report)
+    elif kind:
+        document = pkgutil.resolve_name(_PACKAGE_READERS[kind])(path, file_name)
+    else:
+        text = decode(path.read_bytes(), file_name)
+        kind = formats.detect_text(text, file_name)
+        if kind in ("text", "csv", "markdown", "latex"):
+            limits.check_characters(file_name, len(text))
+        document = pkgutil.resolve_name(_TEXT_READERS[kind])(text)
+    limits.check_characters(file_name, sum(len(page.text) for page in document.pages))
+    if not any(page.text or page.state == "waiting" for page in document.pages):
+        if any(page.state == "unreadable" for page in document.pages):
+            raise formats.damaged(file_name)
+        raise UnreadableFile(
+            f"“{file_name}” has no text in it. If it shows pictures of text, or is a web page that needs "
+            "JavaScript, print it to PDF and add that."
+        )
+    report(len(document.pages), len(document.pages))
+    return document
+
+
+def recognise(path: Path, page: Page, password: str | None) -> Page:
+    from notebook_core.reading.ocr.page import recognise_page
+
+    if formats.is_image(formats.head_of(path)):
+        image = images.load_frame(path, page.number)
+        return recognise_page(page, _scaled(image, min(1, (_OCR_PIXELS / (image.width * image.height)) ** 0.5)))
+    with open_pdf(path, "This source", password) as pdf, closing(pdf[page.number - 1]) as sheet:
+        return recognise_page(
+            page, drawing.draw(sheet, (_OCR_PIXELS / (sheet.get_width() * sheet.get_height())) ** 0.5)
+        )
 
 
 def render(path: Path, page: Page, quotes: tuple[str, ...], password: str | None) -> PageImage:
-    with pypdfium2.PdfDocument(path, password=password) as pdf:
-        sheet = pdf[page.number - 1]
-        width, height = sheet.get_size()
-        text = sheet.get_textpage()
-        found = [hit for quote in quotes if quote and (hit := text.search(quote).get_next())]
-        boxes = [text.get_rect(index) for hit in found for index in range(text.count_rects(*hit))]
-        png = io.BytesIO()
-        sheet.render(scale=1400 / width).to_pil().save(png, "PNG")
-    areas = (Rectangle(x0 / width, 1 - y1 / height, x1 / width, 1 - y0 / height) for x0, y0, x1, y1 in boxes)
-    return PageImage(png.getvalue(), tuple(areas))
+    areas = highlights.scanned_areas(page, quotes)
+    if formats.is_image(formats.head_of(path)):
+        image = images.load_frame(path, page.number)
+        return highlights.paint(_scaled(image, min(2, _scale_to_show(*image.size))), areas)
+    with open_pdf(path, "This source", password) as pdf, closing(pdf[page.number - 1]) as sheet:
+        if not page.boxes:
+            areas = drawing.quoted_areas(sheet, page.text, quotes)
+        return highlights.paint(drawing.draw(sheet, _scale_to_show(*sheet.get_size())), areas)
+
+
+def _scale_to_show(width: float, height: float) -> float:
+    return min(_SHOWN_WIDTH / width, _SHOWN_HEIGHT / height)
+
+
+def _scaled(image: Image.Image, scale: float) -> Image.Image:
+    return image.resize((max(1, round(image.width * scale)), max(1, round(image.height * scale))), reducing_gap=2)

@@ -1,0 +1,1 @@
+"""Formats that are shown as text and not as pictures: one module a format."""

@@ -1,0 +1,178 @@
+"""HTML elements to blocks of the text that a browser shows. Web pages, EPUB and Markdown all come through here."""
+
+import re
+from typing import Literal
+
+import lxml.html  # type: ignore[import-untyped]
+
+from notebook_core.reading.flowing.blocks import Block, row
+from notebook_core.reading.writing import UNSPACED
+
+Element = lxml.html.HtmlElement
+_Kind = Literal["paragraph", "item", "heading"]
+
+HEADINGS = ("h1", "h2", "h3", "h4", "h5", "h6")
+_UNSHOWN = frozenset(
+    [
+        "head",
+        "script",
+        "style",
+        "template",
+        "noscript",
+        "svg",
+        "iframe",
+        "object",
+        "button",
+        "select",
+        "textarea",
+        "dialog",
+        "rt",
+        "rp",
+    ]
+)
+_BLOCKS = frozenset(
+    [
+        "p",
+        "div",
+        "section",
+        "article",
+        "main",
+        "header",
+        "footer",
+        "aside",
+        "nav",
+        "blockquote",
+        "figure",
+        "figcaption",
+        "address",
+        "details",
+        "summary",
+        "ul",
+        "ol",
+        "dl",
+        "dd",
+        "table",
+        "caption",
+        "tr",
+        "td",
+        "th",
+        "hr",
+        "form",
+        "fieldset",
+        "center",
+        "body",
+    ]
+)
+_HIDDEN_STYLE = re.compile(r"display\s*:\s*none|visibility\s*:\s*hidden", re.IGNORECASE)
+# Print page numbers, which e-books leave in the middle of sentences, and the controls beside headings.
+_HIDDEN_CLASS = re.compile(r"pagenum|pagebreak|mw-editsection|headerlink|sr-only|visually-hidden|katex-html")
+_WRAP_IN_UNSPACED = re.compile(rf"(?<={UNSPACED.pattern})\n[ \t]*(?={UNSPACED.pattern})")
+
+
+def parse(markup: str) -> Element:
+    # An HTML parser takes XHTML's <title/> or <a/> for a tag that never closes.
+    markup = re.sub(r"<(title|script|style|a|span|div|iframe|textarea)(\s[^<>]*)?/>", r"<\1\2></\1>", markup)
+    parser = lxml.html.HTMLParser(encoding="utf-8", remove_comments=True, remove_pis=True, huge_tree=True)
+    # With an element of its own at the end, even an empty text parses.
+    return lxml.html.document_fromstring(f"{markup}<p></p>".encode(errors="ignore"), parser)
+
+
+def blocks_of(element: Element) -> list[Block]:
+    walker = _Walker()
+    walker.visit(element, "paragraph")
+    walker.flush("paragraph")
+    return walker.blocks
+
+
+def text_of(element: Element) -> str:
+    return " ".join(" ".join(block.text for block in blocks_of(element)).split())
+
+
+def is_hidden(element: Element) -> bool:
+    if not isinstance(element.tag, str) or element.tag in _UNSHOWN:
+        return True
+    # Pages hide MathML behind a picture of the formula, but it is the only form that can be read.
+    if _HIDDEN_STYLE.search(element.get("style", "")) and element.find(".//math") is None:
+        return True
+    marks = " ".join(element.get(name, "") for name in ("class", "role", "epub:type"))
+    return element.get("hidden") not in (None, "until-found") or bool(_HIDDEN_CLASS.search(marks))
+
+
+class _Walker:
+    def __init__(self) -> None:
+        self.blocks: list[Block] = []
+        self._parts: list[str] = []
+        self._marker = ""
+
+    def flush(self, kind: _Kind) -> None:
+        text, self._parts = "".join(self._parts), []
+        if text.strip():
+            self.blocks.append(Block(self._marker + text.strip(), kind))
+            self._marker = ""
+
+    def visit(self, element: Element, kind: _Kind) -> None:
+        tag = element.tag
+        if is_hidden(element):
+            return
+        if tag == "br":
+            self._parts.append("\n")
+        elif tag == "math":
+            self._add(element.get("alttext") or element.findtext(".//annotation") or element.text_content())
+        elif tag == "pre":
+            self.flush(kind)
+            for line_break in element.iter("br"):
+                line_break.text = "\n"
+            self.blocks.append(Block(element.text_content(), "code"))
+        elif tag == "tr" and not _lays_out_the_page(element):
+            self.flush(kind)
+            self.blocks.append(row(_cells(element)))
+        elif tag in HEADINGS or tag in _BLOCKS or tag in ("li", "dt"):
+            self.flush(kind)
+            inner: _Kind = "heading" if tag in HEADINGS else "item" if tag in ("li", "dt", "dd") else kind
+            self._marker = _list_marker(element) if tag == "li" else self._marker
+            self._visit_children(element, inner)
+            self.flush(inner)
+            self._marker = "" if tag == "li" else self._marker
+        else:
+            # Without the mark, 10<sup>5</sup> would read as 105.
+            if (
+                tag == "sup"
+                and (element.text or "").lstrip("-−").isdigit()
+                and "".join(self._parts[-1:])[-1:].isdigit()
+            ):
+                self._parts.append("^")
+            self._visit_children(element, kind)
+
+    def _visit_children(self, element: Element, kind: _Kind) -> None:
+        self._add(element.text)
+        for child in element:
+            self.visit(child, kind)
+            self._add(child.tail)
+
+    def _add(self, text: str | None) -> None:
+        if text:
+            self._parts.append(re.sub(r"\s+", " ", _WRAP_IN_UNSPACED.sub("", text)))
+
+
+def _cells(table_row: Element) -> list[str]:
+    """With an empty cell for each further column that one spans."""
+    cells = []
+    for cell in table_row.iterchildren("td", "th"):
+        span = cell.get("colspan", "")
+        cells += [text_of(cell), *[""] * (min(int(span), 20) - 1 if span.isdecimal() else 0)]
+    return cells
+
+
+def _lays_out_the_page(table_row: Element) -> bool:
+    return (
+        next(table_row.iter("table", *HEADINGS), None) is not None
+        or len(table_row.findall(".//p")) > 2 * len(table_row) + 1
+    )
+
+
+def _list_marker(item: Element) -> str:
+    parent = item.getparent()
+    if parent.tag != "ol":
+        return "• "
+    start = parent.get("start", "")
+    return f"{parent.index(item) + (int(start) if start.isdecimal() else 1)}. "

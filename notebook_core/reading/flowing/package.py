@@ -1,0 +1,22 @@
+"""The XML inside zipped documents."""
+
+from lxml import etree  # type: ignore[import-untyped]
+
+Element = etree._Element
+
+
+def parse_xml(data: bytes) -> Element:
+    """Entities stay unresolved, so that a document cannot pull in local files."""
+    parser = etree.XMLParser(resolve_entities=False, no_network=True, remove_comments=True, remove_pis=True)
+    return etree.fromstring(data, parser)
+
+
+def local_name(element: Element) -> str:
+    """The tag without its namespace, which differs between versions of a format."""
+    return element.tag.rpartition("}")[2] if isinstance(element.tag, str) else ""
+
+
+def attribute(element: Element | None, name: str) -> str:
+    """An attribute in any namespace, or "" if it or the element is missing."""
+    items = () if element is None else element.items()
+    return next((str(value) for key, value in items if key.rpartition("}")[2] == name), "")

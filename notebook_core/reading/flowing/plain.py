@@ -1,0 +1,54 @@
+"""Plain text and RTF."""
+
+import re
+from collections.abc import Iterator
+from itertools import pairwise
+
+from striprtf.striprtf import rtf_to_text
+
+from notebook_core.reading.document import Document
+from notebook_core.reading.flowing.blocks import Block, paginate
+from notebook_core.reading.writing import LIST_MARKER, SENTENCE_END, UNSPACED, glue
+
+_UNDERLINED = re.compile(
+    r"(?:[=~*#^-]{3,}\n)?([^\n]{1,120})\n(?:={3,}|-{3,}|~{3,}|\^{3,})(?:\n|$)|#{1,6} ([^\n]{1,120})(?:\n|$)"
+)
+_WRAP_WIDTHS = range(45, 121)
+
+
+def read_plain(text: str) -> Document:
+    return Document("text", paginate(_blocks(text)))
+
+
+def read_rich_text(text: str) -> Document:
+    lines = rtf_to_text(text, errors="replace").split("\n")  # type: ignore[no-untyped-call]
+    # Characters beyond the basic plane come as two escapes, one for each surrogate.
+    lines = [line.encode("utf-16", "surrogatepass").decode("utf-16", "ignore") for line in lines]
+    blocks = (Block(line[:-1].replace("|", " | "), "item") if line.endswith("|") else Block(line) for line in lines)
+    return Document("rtf", paginate(blocks))
+
+
+def _blocks(text: str) -> Iterator[Block]:
+    for paragraph in re.split(r"\n\s*\n|\f", re.sub(r"(?<![ \t])[ \t]+(?=\n)", "", text)):
+        paragraph = paragraph.strip("\n")
+        if heading := _UNDERLINED.match(paragraph):
+            yield Block(heading[1] or heading[2], "heading")
+            paragraph = paragraph[heading.end() :]
+        yield Block(_unwrap([line.strip() for line in paragraph.split("\n")]))
+
+
+def _unwrap(lines: list[str]) -> str:
+    """Undo the line breaks of a paragraph that was wrapped at a fixed width, and keep those that were meant."""
+    width = max(map(_columns, lines))
+    parts = lines[:1]
+    for above, line in pairwise(lines):
+        full = _columns(above) + len(line.partition(" ")[0]) >= 0.85 * width
+        runs_on = line[:1].islower() or not SENTENCE_END.search(above[-6:])
+        prose = sum(character.isalpha() for character in above) > 0.6 * len(above) and "\t" not in above
+        wrapped = width in _WRAP_WIDTHS and full and runs_on and prose and not LIST_MARKER.match(line)
+        parts += [("" if re.search(r"\w-$", above) else glue(above, line)) if wrapped else "\n", line]
+    return "".join(parts)
+
+
+def _columns(line: str) -> int:
+    return len(line) + len(UNSPACED.findall(line))

@@ -1,0 +1,64 @@
+"""SRT and WebVTT, as a transcript whose pages are labelled with the time they start at."""
+
+import html
+import re
+from collections.abc import Iterator
+
+from notebook_core.reading.document import Document
+from notebook_core.reading.flowing.blocks import Block, make_page, tidy
+from notebook_core.reading.writing import SENTENCE_END, glue
+
+_CUE = re.compile(r"^ *(?:(\d+):)?(\d+):(\d+)[.,]\d+ *-->.*\n((?:.+\n?)*)", re.MULTILINE)
+_VOICE = re.compile(r"<v(?:\.[\w.]+)? ([^>]+)>")
+_STYLING = re.compile(r"</?[a-zA-Z\d][^<>]*>|\{\\[^{}]*\}")
+_PARAGRAPH_SECONDS = 30
+_PAGE_SECONDS = 180
+
+
+def read_subtitles(text: str) -> Document:
+    pages: list[tuple[int, list[Block]]] = []
+    for start, paragraph in _paragraphs(text):
+        if not pages or start - pages[-1][0] >= _PAGE_SECONDS:
+            pages.append((start, []))
+        pages[-1][1].append(Block(paragraph))
+    return Document(
+        "subtitles",
+        tuple(
+            make_page(number, _clock(start) if len(pages) > 1 else "", tidy(blocks))
+            for number, (start, blocks) in enumerate(pages, 1)
+        ),
+    )
+
+
+def _paragraphs(text: str) -> Iterator[tuple[int, str]]:
+    start, paragraph, speaker = 0, "", None
+    for second, voice, line in _lines(text):
+        patience = _PARAGRAPH_SECONDS * (1 if SENTENCE_END.search(paragraph[-6:]) else 2)
+        new_speaker = voice is not None and voice != speaker
+        if paragraph and (new_speaker or second - start >= patience):
+            yield start, paragraph
+            paragraph = ""
+        if new_speaker:
+            speaker, line = voice, f"{voice}: {line}"
+        start, paragraph = (start, paragraph + glue(paragraph, line) + line) if paragraph else (second, line)
+    if paragraph:
+        yield start, paragraph
+
+
+def _lines(text: str) -> Iterator[tuple[int, str | None, str]]:
+    previous = None
+    # A line of spaces between cues would hide where one ends.
+    for cue in _CUE.finditer(re.sub(r"\n[ \t]*\n?(?:\d+ *\n)?(?= *[\d:]+[.,]\d+ *-->)", "\n\n", text)):
+        second = int(cue[1] or 0) * 3600 + int(cue[2]) * 60 + int(cue[3])
+        for raw in cue[4].splitlines():
+            line = html.unescape(_STYLING.sub("", raw)).strip()
+            # Automatic captions scroll, repeating each line in the next cue.
+            if line and line != previous:
+                voice = _VOICE.search(raw)
+                yield second, voice[1] if voice else None, line
+                previous = line
+
+
+def _clock(second: int) -> str:
+    hours, minutes = divmod(second // 60, 60)
+    return f"{hours}:{minutes:02}:{second % 60:02}" if hours else f"{minutes}:{second % 60:02}"

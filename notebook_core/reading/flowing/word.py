@@ -1,0 +1,135 @@
+"""Word documents.
+
+python-docx opens the package and knows its styles. Its own `text` leaves out footnotes, text boxes, equations,
+content controls and tracked insertions, so the text is gathered from the XML.
+"""
+
+from collections import Counter
+from collections.abc import Iterator
+from pathlib import Path
+
+import docx
+from docx.document import Document as WordDocument
+
+from notebook_core.reading.authors import printed_in, stated_authors
+from notebook_core.reading.document import Document
+from notebook_core.reading.flowing.blocks import Block, paginate, row
+from notebook_core.reading.flowing.package import Element, attribute, local_name, parse_xml
+from notebook_core.reading.titles import plausible_title
+
+_UNSHOWN = frozenset({"del", "moveFrom", "pPr", "rPr", "sdtPr", "Fallback", "rt"})
+_CHARACTERS = {"tab": " ", "br": "\n", "cr": "\n", "noBreakHyphen": "-"}
+# What joins the parts of an equation, without which a over b would read "ab".
+_MATH_PARTS = {"sup": "^", "sub": "_", "den": "/"}
+
+
+def read_word(path: Path, file_name: str) -> Document:
+    with path.open("rb") as file:
+        word = docx.Document(file)
+    body = _Body(word)
+    pages = paginate(body.blocks(word.element.body))
+    properties = word.core_properties
+    authors = stated_authors(properties.author)
+    title = plausible_title(body.title) or plausible_title(properties.title)
+    return Document("docx", pages, title, authors if printed_in(authors, pages[0].text) else ())
+
+
+class _Body:
+    def __init__(self, word: WordDocument) -> None:
+        self.title: str | None = None
+        self._styles = {attribute(style, "styleId"): style for style in word.styles.element.iterfind("{*}style")}
+        parts = {
+            kind: parse_xml(relation.target_part.blob)
+            for relation in word.part.rels.values()
+            if (kind := relation.reltype.rpartition("/")[2]) in ("footnotes", "endnotes", "numbering")
+        }
+        self._numbering = parts.pop("numbering", None)
+        self._notes = {(local_name(note), attribute(note, "id")): note for part in parts.values() for note in part}
+        self._note_count = 0
+        self._following: list[Block] = []
+        self._list_counts: Counter[tuple[str, str]] = Counter()
+
+    def blocks(self, container: Element) -> Iterator[Block]:
+        for block in self._own_blocks(container):
+            yield block
+            # A note or text box follows the paragraph or row that it belongs to, so both land on the same page.
+            yield from self._following
+            self._following.clear()
+
+    def _own_blocks(self, container: Element) -> Iterator[Block]:
+        for element in container:
+            name = local_name(element)
+            if name == "p":
+                yield self._paragraph(element)
+            elif name == "tr":
+                cells = element.xpath(
+                    "./*[local-name()='tc'] | ./*/*/*[local-name()='tc'][../../self::*[local-name()='sdt']]"
+                )
+                yield row(self._flat(cell) for cell in cells)
+            elif name not in _UNSHOWN:
+                yield from self._own_blocks(element)
+
+    def _flat(self, container: Element) -> str:
+        return " ".join(block.text for block in self._own_blocks(container))
+
+    def _paragraph(self, paragraph: Element) -> Block:
+        text = self._text(paragraph)
+        lineage = [paragraph]
+        style = self._styles.get(attribute(paragraph.find("{*}pPr/{*}pStyle"), "val"))
+        while style is not None and style not in lineage:
+            lineage.append(style)
+            style = self._styles.get(attribute(style.find("{*}basedOn"), "val"))
+        names = [attribute(style.find("{*}name"), "val").lower() for style in lineage[1:]]
+
+        def setting(path: str) -> str:
+            return next(filter(None, (attribute(source.find(f"{{*}}pPr/{path}"), "val") for source in lineage)), "")
+
+        if names[:1] == ["title"]:
+            self.title = self.title or text
+            return Block(text, "heading")
+        if setting("{*}outlineLvl") not in ("", "9") or any(name.startswith("heading") for name in names):
+            return Block(text, "heading" if len(text) < 300 else "paragraph")
+        if text.strip() and (list_id := setting("{*}numPr/{*}numId")) not in ("", "0"):
+            return Block(self._marker(list_id, setting("{*}numPr/{*}ilvl") or "0") + text, "item")
+        return Block(text)
+
+    def _marker(self, list_id: str, level: str) -> str:
+        self._list_counts[list_id, level] += 1
+        for key in [key for key in self._list_counts if key[0] == list_id and key[1] > level]:
+            del self._list_counts[key]
+        formats = (
+            []
+            if self._numbering is None
+            else self._numbering.xpath(
+                "*[@*[local-name()='abstractNumId'] = ../*[@*[local-name()='numId']=$list]/*/@*[local-name()='val']]"
+                "/*[@*[local-name()='ilvl']=$level]/*[local-name()='numFmt']/@*",
+                list=list_id,
+                level=level,
+            )
+        )
+        return f"{self._list_counts[list_id, level]}. " if formats == ["decimal"] else "• "
+
+    def _text(self, element: Element) -> str:
+        name = local_name(element)
+        if name == "t":
+            return element.text or ""
+        if name in _UNSHOWN or (name == "r" and _is_on(element.find("{*}rPr/{*}vanish"))):
+            return ""
+        if name in ("footnoteReference", "endnoteReference"):
+            note = self._notes.pop((name.removesuffix("Reference"), attribute(element, "id")), None)
+            self._note_count += 1
+            mark = f"[{self._note_count}]"
+            if note is not None:
+                self._following.append(Block(f"{mark} {self._flat(note)}"))
+            return mark
+        if name == "txbxContent":
+            self._following += list(self._own_blocks(element))
+            return ""
+        text = _CHARACTERS.get(name, "") + "".join(self._text(child) for child in element)
+        if name in ("num", *_MATH_PARTS) and text:
+            return _MATH_PARTS.get(name, "") + (text if text.isalnum() else f"({text})")
+        return text
+
+
+def _is_on(switch: Element | None) -> bool:
+    return switch is not None and attribute(switch, "val") not in ("0", "false")

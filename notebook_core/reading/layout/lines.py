@@ -1,0 +1,112 @@
+"""Text and where it stands. Coordinates run right and down from the top left corner, with the text upright."""
+
+from collections import Counter
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass, field
+from itertools import pairwise
+
+from notebook_core.reading.writing import UNSPACED
+
+# A gap wider than this many font sizes is no word space: it may be a gutter, or part the cells of a row.
+WIDE_GAP = 0.9
+
+
+@dataclass(slots=True)
+class Fragment:
+    """A run of text on one baseline with no wide gap in it. `glyphs` has its source's index for each character."""
+
+    text: str
+    left: float
+    right: float
+    baseline: float
+    size: float
+    bold: bool = False
+    glyphs: Sequence[int] = ()
+
+    @property
+    def is_prose(self) -> bool:
+        long_enough = self.text.count(" ") >= 3 or len(UNSPACED.findall(self.text)) >= 10
+        return long_enough and sum(map(str.isalpha, self.text)) > 0.6 * len(self.text)
+
+
+class Line:
+    """Fragments that are read one after another on the same baseline."""
+
+    __slots__ = ("baseline", "bold", "fragments", "left", "right", "size", "text")
+
+    def __init__(self, fragments: list[Fragment]) -> None:
+        self.fragments = fragments
+        main = max(fragments, key=lambda fragment: len(fragment.text))
+        self.baseline, self.size = main.baseline, main.size
+        self.left = min(fragment.left for fragment in fragments)
+        self.right = max(fragment.right for fragment in fragments)
+        self.bold = all(fragment.bold for fragment in fragments)
+        self.text = fragments[0].text
+        for before, after in pairwise(fragments):
+            # A raised footnote mark would otherwise fuse with the word or number beside it.
+            touching = -0.5 * self.size < after.left - before.right < 0.12 * self.size
+            raised = abs(before.baseline - after.baseline) > 0.15 * self.size
+            mark = (
+                raised and before.text[-1].isalnum() and after.text[0].isalnum() and len(after.text + before.text) > 3
+            )
+            attached = touching and not mark and not (before.text[-1].isalpha() and after.text[0].isupper())
+            self.text += after.text if attached else " " + after.text
+
+    @property
+    def is_row(self) -> bool:
+        """Whether it is a row of a table. A gap after a bullet or a section number does not make it one."""
+        cells = self.fragments[1:] if len(self.fragments[0].text) <= 6 else self.fragments
+        if len(cells) < 2:
+            return False
+        gaps = [after.left - before.right for before, after in pairwise(cells)]
+        numeric = any(map(str.isdigit, cells[-1].text[:2])) and len(cells[-1].text) < 16
+        return max(gaps) > (WIDE_GAP if numeric else 2.2) * self.size
+
+
+@dataclass
+class Sheet:
+    """The lines of a page in reading order. `asides` is text that runs another way, such as an axis label."""
+
+    height: float
+    lines: list[Line] = field(default_factory=list)
+    asides: list[Line] = field(default_factory=list)
+
+
+def level(first: Fragment | Line, second: Fragment | Line) -> bool:
+    """Whether two pieces of text share a baseline, give or take a superscript."""
+    return abs(first.baseline - second.baseline) < 0.55 * min(
+        max(first.size, second.size), 2 * min(first.size, second.size)
+    )
+
+
+def join_neighbours(fragments: Iterable[Fragment]) -> list[Line]:
+    """Make lines of fragments that follow each other, keeping their order."""
+    runs: list[list[Fragment]] = []
+    anchor = None
+    for fragment in fragments:
+        if anchor and level(anchor, fragment) and fragment.right > runs[-1][-1].left:
+            runs[-1].append(fragment)
+            anchor = fragment if fragment.size > 1.1 * anchor.size else anchor
+        else:
+            runs.append([fragment])
+            anchor = fragment
+    return [Line(run) for run in runs]
+
+
+def rows_of(fragments: Iterable[Fragment]) -> list[Line]:
+    """Make lines by position alone, top to bottom and left to right."""
+    rows: list[list[Fragment]] = []
+    for fragment in sorted(fragments, key=lambda fragment: fragment.baseline):
+        if rows and level(rows[-1][0], fragment):
+            rows[-1].append(fragment)
+        else:
+            rows.append([fragment])
+    return [Line(sorted(row, key=lambda fragment: fragment.left)) for row in rows]
+
+
+def body_size(lines: Iterable[Line]) -> float:
+    """The font size that most of the text is set in."""
+    amounts: Counter[float] = Counter()
+    for line in lines:
+        amounts[round(line.size * 2) / 2] += len(line.text)
+    return amounts.most_common(1)[0][0] if amounts else 10.0

@@ -1,0 +1,105 @@
+"""A whole PDF: its pages, their labels and headings, and what it says about itself."""
+
+from collections import defaultdict
+from collections.abc import Callable
+from contextlib import closing
+from pathlib import Path
+
+import pypdfium2 as pdfium  # type: ignore[import-untyped]
+
+from notebook_core.reading import limits
+from notebook_core.reading.document import Document, Page, PageState
+from notebook_core.reading.layout.furniture import is_marginal, remove_furniture
+from notebook_core.reading.layout.headings import find_headings
+from notebook_core.reading.layout.lines import Sheet, body_size
+from notebook_core.reading.layout.paragraphs import compose
+from notebook_core.reading.layout.vocabulary import Vocabulary
+from notebook_core.reading.pdf.forms import entries
+from notebook_core.reading.pdf.front_matter import ARXIV_STAMP, describe
+from notebook_core.reading.pdf.glyphs import Glyphs
+from notebook_core.reading.pdf.opening import open_pdf
+from notebook_core.reading.pdf.sheets import is_garbled, picture_share, read_sheet
+from notebook_core.text import one_line
+
+_STRAY_CHARACTERS = 12
+_STAMP_CHARACTERS = 400
+
+
+def read_pdf(path: Path, file_name: str, password: str | None, report: Callable[[int, int], None]) -> Document:
+    with open_pdf(path, file_name, password) as pdf:
+        limits.check_pages(file_name, len(pdf))
+        sheets, states = [], []
+        characters = 0
+        for index in range(len(pdf)):
+            sheet, state = _read_page(pdf, index)
+            sheets.append(sheet)
+            states.append(state)
+            characters += sum(len(line.text) for line in sheet.lines)
+            limits.check_characters(file_name, characters)
+            report(index + 1, len(pdf))
+        stored_labels = [one_line(_stored(pdf.get_page_label, index), 20) for index in range(len(pdf))]
+        outline = _outline(pdf)
+        properties = {
+            key: _stored(pdf.get_metadata_value, key) for key in ("Title", "Author", "Subject", "CreationDate")
+        }
+    vocabulary = Vocabulary(line.text for sheet in sheets for line in sheet.lines)
+    size = body_size(line for sheet in sheets for line in sheet.lines)
+    # Before the furniture goes, since a journal prints the year and the DOI there.
+    front = describe(sheets[:3], properties, vocabulary)
+    labels = _choose_labels(stored_labels, remove_furniture(sheets, size))
+    pages = []
+    for index, (sheet, state) in enumerate(zip(sheets, states, strict=True)):
+        if state != "read":
+            pages.append(Page(index + 1, labels[index], "", state))
+            continue
+        # Slides and appendices are set larger than the rest, and are not all headings for that.
+        page_size = max(size, body_size(sheet.lines)) if len(sheet.lines) > 5 else size
+        text, headings = compose(sheet.lines, vocabulary, find_headings(sheet.lines, page_size, outline[index]))
+        aside, _ = compose([line for line in sheet.asides if not ARXIV_STAMP.match(line.text)], vocabulary)
+        pages.append(Page(index + 1, labels[index], "\n\n".join(filter(None, (text, aside))), headings=headings))
+    return Document("pdf", tuple(pages), front.title, front.authors, front.year, front.doi, front.arxiv_id)
+
+
+def _read_page(pdf: pdfium.PdfDocument, index: int) -> tuple[Sheet, PageState]:
+    try:
+        with closing(pdf[index]) as page:
+            glyphs = Glyphs(page)
+            if is_garbled(glyphs.text):
+                return Sheet(page.get_height()), "waiting"
+            sheet = read_sheet(glyphs, list(entries(page)))
+            return sheet, "waiting" if _is_picture(page, sheet) else "read"
+    except pdfium.PdfiumError:
+        return Sheet(1), "unreadable"
+
+
+def _is_picture(page: pdfium.PdfPage, sheet: Sheet) -> bool:
+    """Whether the page's content is a picture. A scan may still carry a page number or a library's stamp as text."""
+    characters = sum(len(line.text) for line in sheet.lines)
+    if not characters:
+        return picture_share(page) > 0.01
+    stamped = characters < _STRAY_CHARACTERS or (characters < _STAMP_CHARACTERS and is_marginal(sheet))
+    return stamped and picture_share(page) > 0.4
+
+
+def _choose_labels(stored: list[str], printed: list[str | None]) -> list[str]:
+    """The file's own labels, unless they only count from 1: then the numbers printed on the pages know better."""
+    physical = [str(number) for number in range(1, len(stored) + 1)]
+    informative = any(label and label != number for label, number in zip(stored, physical, strict=True))
+    usable = informative and 2 * len(set(stored)) > len(stored)
+    return [label or number for label, number in zip(stored if usable else printed, physical, strict=True)]
+
+
+def _outline(pdf: pdfium.PdfDocument) -> defaultdict[int, list[str]]:
+    titles = defaultdict(list)
+    for bookmark in pdf.get_toc():
+        if destination := bookmark.get_dest():
+            titles[destination.get_index()].append(_stored(bookmark.get_title))
+    return titles
+
+
+def _stored(getter: Callable[..., str], *arguments: object) -> str:
+    """A string from the file. One that is not valid UTF-16 is no reason to refuse the rest."""
+    try:
+        return getter(*arguments)
+    except UnicodeDecodeError:
+        return ""

@@ -1,0 +1,66 @@
+"""Pictures of PDF pages, and where quotes are on them."""
+
+from collections.abc import Sequence
+from itertools import groupby
+
+import pypdfium2 as pdfium  # type: ignore[import-untyped]
+from PIL import Image
+
+from notebook_core.reading.document import Rectangle
+from notebook_core.reading.highlights import locate, union
+from notebook_core.reading.pdf.forms import entries
+from notebook_core.reading.pdf.glyphs import Box, Glyphs
+from notebook_core.reading.pdf.sheets import read_sheet
+from notebook_core.reading.writing import skeleton
+
+_GRID = 100_000
+
+
+def draw(page: pdfium.PdfPage, scale: float) -> Image.Image:
+    if page.pdf.formenv:
+        # Viewers tint form fields to invite typing, which here would compete with the highlights.
+        pdfium.raw.FPDF_RemoveFormFieldHighlight(page.pdf.formenv)
+    image: Image.Image = page.render(scale=scale, rev_byteorder=True).to_pil()
+    return image
+
+
+def quoted_areas(page: pdfium.PdfPage, page_text: str, quotes: Sequence[str]) -> list[Rectangle]:
+    """Lay the page out as reading did, so that a quote's letters follow each other here as they do in its text."""
+    if not quotes:
+        return []
+    glyphs, filled = Glyphs(page), list(entries(page))
+    sheet = read_sheet(glyphs, filled)
+    printed = [
+        (row, glyph, character)
+        for row, line in enumerate(sheet.lines + sheet.asides)
+        for fragment in line.fragments
+        for character, glyph in zip(fragment.text, fragment.glyphs, strict=True)
+    ]
+    owners = [index for index, (_, _, character) in enumerate(printed) for _ in skeleton(character)]
+    letters = skeleton("".join(character for _, _, character in printed))
+    to_page = _Display(page)
+    areas = []
+    for span in (span for quote in quotes for span in locate(quote, page_text, letters)):
+        start, end = owners[span.start], owners[span.stop - 1] + 1
+        while end < len(printed) and printed[end][2] in ".,;:!?)]%”’。":
+            end += 1
+        for _, run in groupby(printed[start:end], key=lambda item: item[0]):
+            indices = [glyph for _, glyph, character in run if not character.isspace()]
+            boxes = [glyphs.outline(i) if i < len(glyphs.text) else filled[i - len(glyphs.text)].box for i in indices]
+            if boxes:
+                areas.append(union([to_page(box) for box in boxes]))
+    return areas
+
+
+class _Display:
+    """From PDF space to fractions of the page as it is shown, cropped and rotated."""
+
+    def __init__(self, page: pdfium.PdfPage) -> None:
+        self._converter = pdfium.PdfPosConv(page, (0, 0, _GRID, _GRID, 0))
+
+    def __call__(self, box: Box) -> Rectangle:
+        corners = self._converter.to_bitmap(*box[:2]), self._converter.to_bitmap(*box[2:])
+        (left, right), (top, bottom) = (
+            sorted(min(1, max(0, c / _GRID)) for c in axis) for axis in zip(*corners, strict=True)
+        )
+        return Rectangle(left, top, right, bottom)

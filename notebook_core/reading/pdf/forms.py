@@ -1,0 +1,58 @@
+"""What was filled in on a form, which is stored apart from the page's own text."""
+
+import ctypes
+from collections.abc import Callable, Iterator
+from dataclasses import dataclass
+
+import pypdfium2 as pdfium  # type: ignore[import-untyped]
+
+from notebook_core.reading.pdf.glyphs import Box
+
+raw = pdfium.raw
+
+_TYPED = (raw.FPDF_FORMFIELD_TEXTFIELD, raw.FPDF_FORMFIELD_COMBOBOX, raw.FPDF_FORMFIELD_LISTBOX)
+_TICKED = (raw.FPDF_FORMFIELD_CHECKBOX, raw.FPDF_FORMFIELD_RADIOBUTTON)
+_PASSWORD_FIELD = 1 << 13
+
+
+@dataclass(frozen=True)
+class Entry:
+    text: str
+    box: Box
+
+
+def entries(page: pdfium.PdfPage) -> Iterator[Entry]:
+    """Field values, tick boxes, and text typed onto the page with a viewer's typewriter tool."""
+    for index in range(raw.FPDFPage_GetAnnotCount(page)):
+        annotation = raw.FPDFPage_GetAnnot(page, index)
+        try:
+            hidden = raw.FPDFAnnot_GetFlags(annotation) & raw.FPDF_ANNOT_FLAG_HIDDEN
+            if not hidden and (text := " ".join(_value(page, annotation).split())):
+                box = raw.FS_RECTF()
+                raw.FPDFAnnot_GetRect(annotation, box)
+                (left, right), (bottom, top) = sorted((box.left, box.right)), sorted((box.bottom, box.top))
+                yield Entry(text, (left, bottom, right, top))
+        finally:
+            raw.FPDFPage_CloseAnnot(annotation)
+
+
+def _value(page: pdfium.PdfPage, annotation: object) -> str:
+    subtype = raw.FPDFAnnot_GetSubtype(annotation)
+    if subtype == raw.FPDF_ANNOT_FREETEXT:
+        return _string(raw.FPDFAnnot_GetStringValue, annotation, b"Contents")
+    form = page.pdf.formenv
+    if subtype != raw.FPDF_ANNOT_WIDGET or not form:
+        return ""
+    kind = raw.FPDFAnnot_GetFormFieldType(form, annotation)
+    if kind in _TICKED:
+        return "☒" if raw.FPDFAnnot_IsChecked(form, annotation) else "☐"
+    if kind in _TYPED and not raw.FPDFAnnot_GetFormFieldFlags(form, annotation) & _PASSWORD_FIELD:
+        return _string(raw.FPDFAnnot_GetFormFieldValue, form, annotation)
+    return ""
+
+
+def _string(getter: Callable[..., int], *arguments: object) -> str:
+    size = getter(*arguments, None, 0)
+    buffer = (ctypes.c_ushort * (size // 2))()
+    getter(*arguments, buffer, size)
+    return bytes(buffer)[:-2].decode("utf-16-le", "ignore")

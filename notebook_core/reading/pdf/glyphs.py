@@ -1,0 +1,186 @@
+"""The characters of a PDF page, grouped into fragments by where they stand."""
+
+import ctypes
+import math
+import re
+import unicodedata
+from collections import defaultdict
+from collections.abc import Iterator
+
+import pypdfium2 as pdfium  # type: ignore[import-untyped]
+
+from notebook_core.reading.layout.lines import WIDE_GAP, Fragment
+from notebook_core.reading.pdf.bidi import Glyph, logical_runs
+from notebook_core.reading.writing import RIGHT_TO_LEFT, UNSPACED
+
+raw = pdfium.raw
+
+Box = tuple[float, float, float, float]
+DIAGONAL = 4
+
+# PDFium puts U+FFFE, or U+0002, in place of a hyphen at the end of a line and of the line break after it.
+_LINE = re.compile("[^\n\ufffe]+\ufffe?")
+_WORD = re.compile("[^ \t\xa0\u3000]+")
+_SURROGATE_PAIR = re.compile("[\ud800-\udbff][\udc00-\udfff]")
+_ACCENTS = dict(
+    zip("¨´`ˆ˜ˇ˘˚¸¯˙˝", "\u0308\u0301\u0300\u0302\u0303\u030c\u0306\u030a\u0327\u0304\u0307\u030b", strict=True)
+)
+_ACCENT = re.compile(f"[{''.join(_ACCENTS)}]")
+_BOLD = re.compile(rb"bold|black|heavy|demi|-medi\b|-mediital|cmbx|sfbx", re.IGNORECASE)
+
+
+def upright(box: Box, turns: int) -> Box:
+    """From PDF space (left, bottom, right, top) to (left, top, right, bottom) for text turned so many quarters."""
+    left, bottom, right, top = box
+    if turns == 1:
+        return bottom, left, top, right
+    if turns == 2:
+        return -right, bottom, -left, top
+    if turns == 3:
+        return -top, -right, -bottom, -left
+    return left, -top, right, -bottom
+
+
+class Glyphs:
+    """A page's text, with one character for each of PDFium's character indices."""
+
+    def __init__(self, page: pdfium.PdfPage) -> None:
+        self._text_page = page.get_textpage()
+        self._handle = self._text_page.raw
+        self._rectangle = raw.FS_RECTF()
+        self._matrix = raw.FS_MATRIX()
+        self._font_name = ctypes.create_string_buffer(256)
+        self.page_box: Box = page.get_bbox()
+        self.text = self._read_text()
+
+    def box(self, index: int) -> Box:
+        box = self._rectangle
+        raw.FPDFText_GetLooseCharBox(self._handle, index, box)
+        return box.left, box.bottom, box.right, box.top
+
+    def outline(self, index: int) -> Box:
+        """The box to highlight: a line high, except in maths fonts, which claim the height of their tallest symbol."""
+        loose, ink = self.box(index), self._text_page.get_charbox(index)
+        too_tall = max(loose[2] - loose[0], loose[3] - loose[1]) > 1.5 * self._size(index, index + 1, 0)
+        return (ink[0], ink[1] - 1, ink[2], ink[3] + 1) if too_tall else loose
+
+    def fragments(self) -> dict[int, list[Fragment]]:
+        """What is on the visible page, in drawn order, by the direction it runs in: quarter turns, or DIAGONAL."""
+        found = defaultdict(list)
+        for line in _LINE.finditer(self.text):
+            words = [word.span() for word in _WORD.finditer(self.text, *line.span())]
+            if not words:
+                continue
+            turns = self._direction(*max(words, key=lambda word: word[1] - word[0]))
+            left, top, right, bottom = upright(self.page_box, turns)
+            split = self._split_mixed if RIGHT_TO_LEFT.search(line[0]) else self._split
+            for fragment in split(words, turns):
+                if fragment.right >= left and fragment.left <= right and top <= fragment.baseline <= bottom + 2:
+                    fragment.left -= left
+                    fragment.right -= left
+                    fragment.baseline -= top
+                    found[turns].append(fragment)
+        return found
+
+    def _read_text(self) -> str:
+        count = self._text_page.count_chars()
+        text: str = self._text_page.get_text_range(errors="surrogatepass") if count > 0 else ""
+        if len(text) != count:
+            # The bulk call leaves some characters out and merges others, which would shift every index after them.
+            codes = (raw.FPDFText_GetUnicode(self._handle, index) for index in range(count))
+            text = "".join(chr(code) if 0 < code <= 0x10FFFF else "\ufffd" for code in codes)
+            text = _SURROGATE_PAIR.sub(
+                lambda pair: pair[0].encode("utf-16", "surrogatepass").decode("utf-16") + "\u200b", text
+            )
+        if "\x02" in text or "\ufffe" in text:
+            text = re.sub("[\x02\ufffe]", self._hyphen_or_unknown, text)
+        return self._seat_accents(text.replace("\r\n", "\n\n"))
+
+    def _seat_accents(self, text: str) -> str:
+        """TeX draws an accent apart from its letter, and PDFium may move it further. Put it back by position."""
+        if not _ACCENT.search(text):
+            return text
+        characters = list(text)
+        for accent in _ACCENT.finditer(text):
+            left, bottom, right, top = self._text_page.get_charbox(accent.start())
+            x, y = (left + right) / 2, (bottom + top) / 2
+            for index in range(min(len(text) - 1, accent.start() + 2), max(-1, accent.start() - 80), -1):
+                letter = unicodedata.normalize("NFC", text[index].replace("ı", "i") + _ACCENTS[accent[0]])
+                if len(letter) == 1 and letter.isalpha():
+                    left, bottom, right, top = self.box(index)
+                    if left < x < right and bottom - 1 < y < top + (top - bottom) / 3:
+                        characters[index], characters[accent.start()] = letter, "\u200b"
+                        break
+        return "".join(characters)
+
+    def _hyphen_or_unknown(self, match: re.Match[str]) -> str:
+        return "\ufffe" if raw.FPDFText_IsHyphen(self._handle, match.start()) else "\ufffd"
+
+    def _direction(self, start: int, end: int) -> int:
+        raw.FPDFText_GetMatrix(self._handle, start, self._matrix)
+        # A negative font size turns the text around, and some producers undo that in the matrix.
+        sign = math.copysign(1, raw.FPDFText_GetFontSize(self._handle, start))
+        quarters = math.atan2(sign * self._matrix.b, sign * self._matrix.a) / (math.pi / 2)
+        if abs(quarters - round(quarters)) > 0.2:
+            return DIAGONAL
+        turns = round(quarters) % 4
+        if end - start > 1 and UNSPACED.match(self.text, start):
+            first, last = upright(self.box(start), turns), upright(self.box(end - 1), turns)
+            if last[1] - first[1] > abs(last[0] - first[0]) + 1:
+                # Vertical writing, top to bottom and then leftwards, is a line of text turned clockwise.
+                return (turns + 3) % 4
+        return turns
+
+    def _split(self, words: list[tuple[int, int]], turns: int) -> Iterator[Fragment]:
+        """Cut a line at wide gaps. Only the ends of words are measured, which is what keeps long files quick."""
+        size = self._size(*max(words, key=lambda word: word[1] - word[0]), turns)
+        gap, box = WIDE_GAP * size, self.box
+        first, left, right, bottom = 0, 0.0, 0.0, 0.0
+        for index, (start, end) in enumerate(words):
+            opening = upright(box(start), turns)
+            if not index:
+                left = opening[0]
+            elif not -2 * size < opening[0] - right < gap or abs(opening[3] - bottom) > gap:
+                yield self._fragment(words[first:index], left, right, turns)
+                first, left = index, opening[0]
+            _, _, right, bottom = upright(box(end - 1), turns) if end - start > 1 else opening
+        yield self._fragment(words[first:], left, right, turns)
+
+    def _split_mixed(self, words: list[tuple[int, int]], turns: int) -> Iterator[Fragment]:
+        """Cut a line that has right-to-left text in it, ordering its characters from their positions."""
+        glyphs = []
+        for index in range(words[0][0], words[-1][1]):
+            left, _, right, _ = upright(self.box(index), turns)
+            glyphs.append(Glyph(self.text[index].replace("\ufffe", "-"), index, left, right))
+        model = self._fragment(words, 0, 0, turns)
+        for run in logical_runs(glyphs, model.size):
+            text, indices = "".join(glyph.character for glyph in run), [glyph.index for glyph in run]
+            left, right = min(glyph.left for glyph in run), max(glyph.right for glyph in run)
+            yield Fragment(text, left, right, model.baseline, model.size, model.bold, indices)
+
+    def _fragment(self, words: list[tuple[int, int]], left: float, right: float, turns: int) -> Fragment:
+        start, end = words[0][0], words[-1][1]
+        # The longest word stands for the fragment, since the first may be a footnote mark or a bullet.
+        word_start, word_end = max(words, key=lambda word: word[1] - word[0])
+        x, y = ctypes.c_double(), ctypes.c_double()
+        raw.FPDFText_GetCharOrigin(self._handle, (word_start + word_end - 1) // 2, x, y)
+        baseline = upright((x.value, y.value, x.value, y.value), turns)[1]
+        size = self._size(word_start, word_end, turns)
+        bold = self._is_bold(word_start) and self._is_bold(start) and self._is_bold(words[-1][0])
+        text = self.text[start:end].replace("\ufffe", "-").replace("\xa0", " ").replace("\t", " ")
+        return Fragment(text, min(left, right), max(left, right), baseline, size, bold, range(start, end))
+
+    def _size(self, start: int, end: int, turns: int) -> float:
+        middle = (start + end - 1) // 2
+        raw.FPDFText_GetMatrix(self._handle, middle, self._matrix)
+        size: float = abs(raw.FPDFText_GetFontSize(self._handle, middle)) * math.hypot(self._matrix.c, self._matrix.d)
+        if 3 < size < 60:
+            return size
+        # Bitmap fonts have a scale of their own, so their nominal size says nothing.
+        width = (upright(self.box(end - 1), turns)[2] - upright(self.box(start), turns)[0]) / (end - start)
+        return max(0.5, size if width / 2 < size < width * 5 else 2 * width)
+
+    def _is_bold(self, index: int) -> bool:
+        self._font_name.value = b""
+        raw.FPDFText_GetFontInfo(self._handle, index, self._font_name, len(self._font_name), None)
+        return bool(_BOLD.search(self._font_name.value))
