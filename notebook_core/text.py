@@ -1,6 +1,9 @@
 """Rules for text that hold in every layer."""
 
 import re
+from collections.abc import Sequence
+from itertools import groupby
+from typing import Any
 
 _UNSTORABLE = re.compile("[\x00\ud800-\udfff]")
 
@@ -8,6 +11,15 @@ _UNSTORABLE = re.compile("[\x00\ud800-\udfff]")
 def storable(text: str) -> str:
     """Drop NUL, which PostgreSQL rejects, and lone surrogates, which UTF-8 cannot encode."""
     return _UNSTORABLE.sub("", text)
+
+
+def storable_json(value: Any) -> Any:
+    """The same for every string within a JSON value."""
+    if isinstance(value, dict):
+        return {storable_json(name): storable_json(item) for name, item in value.items()}
+    if isinstance(value, list | tuple):
+        return [storable_json(item) for item in value]
+    return storable(value) if isinstance(value, str) else value
 
 
 def one_line(text: str, limit: int = 300) -> str:
@@ -19,6 +31,17 @@ def one_line(text: str, limit: int = 300) -> str:
     return (cut.rpartition(" ")[0] if " " in cut[limit // 2 :] else cut) + "…"
 
 
-def counted(number: int, noun: str) -> str:
+def file_stem(text: str) -> str:
+    """Text as the stem of a file name that every system accepts."""
+    return one_line(re.sub(r'[\\/:*?"<>|\x00-\x1f]', " ", text), 80).strip(". …") or "Untitled"
+
+
+def number_ranges(numbers: Sequence[int]) -> str:
+    """Write ascending numbers as "2, 5–9"."""
+    runs = ([n for _, n in run] for _, run in groupby(enumerate(numbers), lambda pair: pair[1] - pair[0]))
+    return ", ".join(str(run[0]) if len(run) == 1 else f"{run[0]}–{run[-1]}" for run in runs)
+
+
+def counted(number: int, noun: str, plural: str = "") -> str:
     """Write "1 page" or "1,200 pages"."""
-    return f"{number:,} {noun}{'' if number == 1 else 's'}"
+    return f"{number:,} {noun if number == 1 else plural or noun + 's'}"

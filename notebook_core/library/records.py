@@ -19,6 +19,7 @@ class Notebook:
     archived: bool
     created: datetime
     updated: datetime
+    viewed: datetime | None
     source_count: int
 
 
@@ -42,6 +43,7 @@ class Source:
     page_count: int = 0
     waiting_pages: int = 0
     unread_pages: tuple[int, ...] = ()
+    viewed: datetime | None = None
 
     @property
     def askable(self) -> bool:

@@ -1,0 +1,23 @@
+"""`streamlit run app.py` serves the pages and the REST API from one process."""
+
+import streamlit as st
+from starlette.middleware import Middleware
+
+from notebook_core import serving
+from notebook_core.api.app import api_routes
+from notebook_core.api.guard import Guard
+from notebook_core.ui import shell
+
+
+def main() -> None:
+    # Streamlit looks for pages/ beside the file that defines this function.
+    shell.show()
+
+
+app = st.App(
+    main,
+    routes=api_routes(serving.workspace),
+    middleware=[Middleware(Guard)],
+    lifespan=serving.lifespan,
+    on_script_error=shell.show_error,
+)

@@ -1,0 +1,67 @@
+"""The REST API, and how errors become responses."""
+
+import json
+from collections.abc import Callable
+from typing import Any
+
+from fastapi import FastAPI, Request, Response
+from fastapi.exceptions import RequestValidationError
+from fastapi.responses import JSONResponse
+from starlette.routing import BaseRoute, Route
+
+from notebook_core import errors
+from notebook_core.api import chat, memories, models, notebooks, search, source_chat, source_intake, sources, transfer
+from notebook_core.api.base import Problem
+from notebook_core.workspace import Workspace
+
+_STATUS = {
+    errors.InvalidInput: 400,
+    errors.PasswordNeeded: 400,
+    errors.NotFound: 404,
+    errors.Busy: 409,
+    errors.Cancelled: 409,
+    errors.TooLarge: 413,
+    errors.UnreadableFile: 415,
+    errors.StorageError: 503,
+}
+_MODEL_STATUS = {"key": 401, "model": 422, "rate_limit": 429}
+_PROBLEMS: dict[int | str, dict[str, Any]] = {"4XX": {"model": Problem}, "5XX": {"model": Problem}}
+_PATHS = ("/health", "/api/{path:path}", "/chat/sessions", "/chat/sessions/{session_id}", "/chat/execute")
+
+
+def api_routes(workspace: Callable[[], Workspace]) -> list[BaseRoute]:
+    """The routes to serve beside the pages."""
+    api = create_api(workspace)
+    return [Route(path, api) for path in _PATHS]
+
+
+def create_api(workspace: Callable[[], Workspace]) -> FastAPI:
+    api = FastAPI(title="Research Notebook", docs_url="/api/docs", redoc_url=None, openapi_url="/api/openapi.json")
+    api.state.workspace = workspace
+    api.add_exception_handler(errors.NotebookError, _refuse)
+    api.add_exception_handler(RequestValidationError, _refuse_shape)
+
+    @api.get("/health", tags=["Service"])
+    async def health() -> dict[str, str]:
+        return {"status": "healthy"}
+
+    modules = (notebooks, source_intake, sources, search, transfer, chat, source_chat, memories, models)
+    for module in modules:
+        api.include_router(module.router, prefix="/api", responses=_PROBLEMS)
+    api.include_router(chat.router, include_in_schema=False)
+    return api
+
+
+async def _refuse(_: Request, error: Exception) -> Response:
+    if isinstance(error, errors.ModelError):
+        status = _MODEL_STATUS.get(error.fault, 502)
+    else:
+        status = next((_STATUS[kind] for kind in type(error).__mro__ if kind in _STATUS), 500)
+    return JSONResponse({"detail": str(error)}, status)
+
+
+async def _refuse_shape(_: Request, error: Exception) -> Response:
+    """As FastAPI does, but without echoing the input, which may hold a key."""
+    assert isinstance(error, RequestValidationError)
+    detail = [{field: problem[field] for field in ("type", "loc", "msg")} for problem in error.errors()]
+    return Response(json.dumps({"detail": detail}), 422, media_type="application/json")

@@ -1,0 +1,56 @@
+"""What every route module uses."""
+
+from typing import Annotated, Any
+from urllib.parse import quote
+
+from fastapi import Depends, Request
+from pydantic import AfterValidator, BaseModel, ConfigDict, model_validator
+
+from notebook_core.text import storable, storable_json
+from notebook_core.workspace import Workspace
+
+
+async def _workspace(request: Request) -> Workspace:
+    workspace: Workspace = request.app.state.workspace()
+    return workspace
+
+
+Space = Annotated[Workspace, Depends(_workspace)]
+Text = Annotated[str, AfterValidator(storable)]
+
+
+def _with_kind(kind: str) -> AfterValidator:
+    """Open Notebook's clients may leave the kind off these ids."""
+    return AfterValidator(lambda text: storable(text if text.startswith(f"{kind}:") else f"{kind}:{text}"))
+
+
+SessionId = Annotated[str, _with_kind("chat_session")]
+SourceId = Annotated[str, _with_kind("source")]
+
+
+class Body(BaseModel):
+    """A request body. JSON can carry NUL and lone surrogates, which no database takes."""
+
+    @model_validator(mode="before")
+    @classmethod
+    def _storable(cls, value: Any) -> Any:
+        return storable_json(value)
+
+
+class Shape(BaseModel):
+    """A response body, which can be read off a record."""
+
+    model_config = ConfigDict(from_attributes=True)
+
+
+class Done(Shape):
+    success: bool = True
+    message: str
+
+
+class Problem(Shape):
+    detail: str
+
+
+def attachment(file_name: str) -> dict[str, str]:
+    return {"Content-Disposition": f"attachment; filename*=utf-8''{quote(file_name, safe='')}"}

@@ -1,0 +1,88 @@
+"""Sessions and messages in responses."""
+
+from datetime import datetime
+from functools import cache
+
+from notebook_core.answering.records import Answer, AnswerStatus, Citation, Claim, Trace
+from notebook_core.api.base import Shape
+from notebook_core.chat.records import History, Pending, Role, Session
+from notebook_core.workspace import Workspace
+
+
+class CitationOut(Citation):
+    source_removed: bool
+
+
+class MessageOut(Shape):
+    """`versions` are the turn ids of this message's versions, oldest first; `turn_id` is among them."""
+
+    id: str
+    type: Role
+    content: str
+    timestamp: datetime | None
+    status: AnswerStatus
+    quoted: bool
+    citations: list[CitationOut]
+    claims: tuple[Claim, ...]
+    closest: list[CitationOut]
+    trace: Trace | None
+    turn_id: str
+    versions: tuple[str, ...]
+
+
+class SessionOut(Shape):
+    id: str
+    title: str
+    notebook_id: str | None
+    source_id: str | None
+    created: datetime
+    updated: datetime
+    message_count: int
+    model_override: str | None
+    pinned: bool
+    pending: Pending | None
+    error: str | None
+
+
+class SessionWithMessages(SessionOut):
+    messages: list[MessageOut]
+
+
+def session_out(session: Session) -> SessionOut:
+    return SessionOut.model_validate(vars(session) | {"title": session.name})
+
+
+def session_with_messages(space: Workspace, session_id: str) -> SessionWithMessages:
+    history = space.chat.history(session_id)
+    return SessionWithMessages(**vars(session_out(history.session)), messages=messages_out(space, history))
+
+
+def messages_out(space: Workspace, history: History) -> list[MessageOut]:
+    @cache
+    def removed(source_id: str) -> bool:
+        return space.sources.find(source_id) is None
+
+    def cited(citations: tuple[Citation, ...]) -> list[CitationOut]:
+        return [CitationOut(**vars(citation), source_removed=removed(citation.source_id)) for citation in citations]
+
+    shown: list[MessageOut] = []
+    for turn in history.turns:
+        for message in turn.messages:
+            answer = message.answer or Answer(content="")
+            shown.append(
+                MessageOut(
+                    id=message.id,
+                    type=message.role,
+                    content=message.content,
+                    timestamp=message.created,
+                    status=answer.status,
+                    quoted=answer.quoted,
+                    citations=cited(answer.citations),
+                    claims=answer.claims,
+                    closest=cited(answer.closest),
+                    trace=answer.trace,
+                    turn_id=turn.id,
+                    versions=turn.answer_versions if message.answer else turn.question_versions,
+                )
+            )
+    return shown

@@ -1,0 +1,140 @@
+"""Chat endpoints, the default model and the embedder. No response holds a key."""
+
+from dataclasses import replace
+
+from fastapi import APIRouter
+from pydantic import Field
+
+from notebook_core.api.base import Body, Done, Shape, Space, Text
+from notebook_core.models.chat import SMALLEST_BUDGET, ChatModel, list_models
+from notebook_core.models.endpoints import DEFAULT_BUDGET, DEFAULT_TIMEOUT, QUOTES, Endpoint
+from notebook_core.workspace import Workspace
+
+router = APIRouter(tags=["Models"])
+
+
+class EndpointFields(Body):
+    """Leave `api_key` out to keep the saved one. It is kept only while `base_url` stays the same."""
+
+    name: str = ""
+    base_url: str
+    models: tuple[str, ...]
+    api_key: str | None = None
+    budget: int = Field(DEFAULT_BUDGET, ge=SMALLEST_BUDGET, le=10_000_000)
+    timeout: float = Field(DEFAULT_TIMEOUT, gt=0, le=86_400)
+
+
+class EndpointOut(Shape):
+    id: str
+    name: str
+    base_url: str
+    models: tuple[str, ...]
+    budget: int
+    timeout: float
+    has_key: bool
+
+
+class ModelOut(Shape):
+    id: str
+    name: str
+    provider: str
+    type: str = "language"
+
+
+class Defaults(Shape):
+    default_chat_model: str | None
+    default_embedding_model: str
+
+
+class DefaultChanges(Body):
+    """Null means no model: answers are quoted from the sources."""
+
+    default_chat_model: str | None
+
+
+class EmbedderFields(Body):
+    """A Hugging Face model that runs here or, with `base_url`, a model of an OpenAI-compatible endpoint."""
+
+    model: str
+    base_url: str | None = None
+    api_key: str | None = None
+
+
+class EmbedderOut(Shape):
+    model: str
+    base_url: str | None
+    state: str
+    message: str
+
+
+@router.get("/models")
+def list_chat_models(space: Space) -> list[ModelOut]:
+    """`model_override` takes one of these ids, a model's name, or "quotes" for no model."""
+    return [ModelOut(id=o.id, name=o.name, provider=o.endpoint.name) for o in space.endpoints.options()]
+
+
+@router.get("/models/defaults")
+def get_defaults(space: Space) -> Defaults:
+    default = space.endpoints.default()
+    return Defaults(
+        default_chat_model=default.id if default else None, default_embedding_model=space.embedder.get().model
+    )
+
+
+@router.put("/models/defaults")
+def set_defaults(space: Space, body: DefaultChanges) -> Defaults:
+    space.endpoints.set_default(body.default_chat_model or QUOTES)
+    return get_defaults(space)
+
+
+@router.get("/endpoints")
+def list_endpoints(space: Space) -> list[EndpointOut]:
+    return [_endpoint_out(space, endpoint) for endpoint in space.endpoints.all()]
+
+
+@router.post("/endpoints")
+def add_endpoint(space: Space, body: EndpointFields) -> EndpointOut:
+    return _endpoint_out(space, space.endpoints.save(Endpoint(**body.model_dump(exclude={"api_key"})), body.api_key))
+
+
+@router.put("/endpoints/{endpoint_id}")
+def update_endpoint(space: Space, endpoint_id: Text, body: EndpointFields) -> EndpointOut:
+    changed = replace(space.endpoints.get(endpoint_id), **body.model_dump(exclude={"api_key"}))
+    return _endpoint_out(space, space.endpoints.save(changed, body.api_key))
+
+
+@router.delete("/endpoints/{endpoint_id}")
+def delete_endpoint(space: Space, endpoint_id: Text) -> Done:
+    space.endpoints.delete(endpoint_id)
+    return Done(message="Endpoint deleted")
+
+
+@router.get("/endpoints/{endpoint_id}/models")
+def list_offered_models(space: Space, endpoint_id: Text) -> list[str]:
+    """Ask the endpoint which chat models it has."""
+    return list_models(space.endpoints.connection(space.endpoints.get(endpoint_id)))
+
+
+@router.post("/endpoints/{endpoint_id}/test")
+def test_endpoint(space: Space, endpoint_id: Text) -> Done:
+    endpoint = space.endpoints.get(endpoint_id)
+    ChatModel(space.endpoints.connection(endpoint), endpoint.models[0], endpoint.budget).test()
+    return Done(message=f"{endpoint.models[0]} answered")
+
+
+@router.get("/embedder")
+def get_embedder(space: Space) -> EmbedderOut:
+    choice, status = space.embedder.get(), space.encoders.status
+    message = space.index.problem or status.message
+    return EmbedderOut(model=choice.model, base_url=choice.base_url, state=status.state, message=message)
+
+
+@router.put("/embedder")
+def set_embedder(space: Space, body: EmbedderFields) -> EmbedderOut:
+    """Passages are embedded again in the background, and search keeps working."""
+    space.embedder.set(body.model, body.base_url, body.api_key)
+    return get_embedder(space)
+
+
+def _endpoint_out(space: Workspace, endpoint: Endpoint) -> EndpointOut:
+    return EndpointOut.model_validate(vars(endpoint) | {"has_key": space.endpoints.has_key(endpoint)})

@@ -1,0 +1,130 @@
+"""Reading and changing sources."""
+
+from collections.abc import Callable
+from typing import Annotated, Any
+
+from fastapi import APIRouter, Query, Response
+from fastapi.responses import FileResponse
+
+from notebook_core.api.base import Body, Done, Shape, SourceId, Space, Text, attachment
+from notebook_core.api.source_shapes import Processing, SourceOut, SourceRow, processing, source_out, source_rows
+from notebook_core.errors import InvalidInput
+
+router = APIRouter(prefix="/sources", tags=["Sources"])
+
+_SORT_KEYS: dict[str, Callable[[SourceRow], Any]] = {
+    "type": lambda row: row.format,
+    "title": lambda row: row.title.casefold(),
+    "created": lambda row: row.created,
+    "updated": lambda row: row.updated,
+    "insights_count": lambda row: row.insights_count,
+    "embedded": lambda row: row.embedded,
+}
+
+
+class SourceChanges(Body):
+    """What is left out stays. Null clears a year, a DOI or an arXiv id."""
+
+    title: str | None = None
+    topics: list[str] | None = None
+    authors: list[str] | None = None
+    year: int | None = None
+    doi: str | None = None
+    arxiv_id: str | None = None
+
+
+class Retry(Body):
+    password: str | None = None
+
+
+class Status(Shape):
+    status: str
+    message: str
+    processing_info: Processing
+    command_id: str | None = None
+
+
+class PageOut(Shape):
+    page: int
+    label: str
+    text: str
+
+
+@router.get("")
+def list_sources(
+    space: Space,
+    notebook_id: Text | None = None,
+    limit: Annotated[int, Query(ge=1, le=100)] = 50,
+    offset: Annotated[int, Query(ge=0)] = 0,
+    sort_by: str = "updated",
+    sort_order: str = "desc",
+) -> list[SourceRow]:
+    if sort_by not in _SORT_KEYS or sort_order.lower() not in ("asc", "desc"):
+        raise InvalidInput(f"sort_by takes one of {', '.join(_SORT_KEYS)}, and sort_order takes asc or desc.")
+    if notebook_id:
+        ticked = space.sources.ticked(space.notebooks.get(notebook_id).id)
+        rows = source_rows(space, space.sources.in_notebook(notebook_id))
+        for row in rows:
+            row.included = row.id in ticked
+    else:
+        rows = source_rows(space, space.sources.all())
+    return sorted(rows, key=_SORT_KEYS[sort_by], reverse=sort_order.lower() == "desc")[offset : offset + limit]
+
+
+@router.get("/{source_id}")
+def get_source(space: Space, source_id: SourceId) -> SourceOut:
+    space.sources.mark_viewed(source_id)
+    return source_out(space, source_id)
+
+
+@router.put("/{source_id}")
+def update_source(space: Space, source_id: SourceId, body: SourceChanges) -> SourceOut:
+    given = body.model_dump(exclude_unset=True)
+    space.sources.edit(source_id, {k: v for k, v in given.items() if v is not None or k in ("year", "doi", "arxiv_id")})
+    return source_out(space, source_id)
+
+
+@router.delete("/{source_id}")
+def delete_source(space: Space, source_id: SourceId) -> Done:
+    space.removal.delete_source(source_id)
+    return Done(message="Source deleted")
+
+
+@router.get("/{source_id}/status")
+def get_source_status(space: Space, source_id: SourceId) -> Status:
+    source = space.sources.get(source_id)
+    info = processing(space, source)
+    return Status(status=info.status, message=source.error or f"The source is {source.status}.", processing_info=info)
+
+
+@router.post("/{source_id}/retry")
+def retry_source(space: Space, source_id: SourceId, body: Retry | None = None) -> SourceOut:
+    space.intake.retry(source_id, body.password if body else None)
+    return source_out(space, source_id)
+
+
+@router.post("/{source_id}/stop")
+def stop_reading_source(space: Space, source_id: SourceId) -> SourceOut:
+    space.ingestion.stop(source_id)
+    return source_out(space, source_id)
+
+
+@router.head("/{source_id}/download", include_in_schema=False)
+@router.get("/{source_id}/download", response_class=FileResponse)
+def download_source(space: Space, source_id: SourceId) -> FileResponse:
+    source = space.sources.get(source_id)
+    path = space.viewing.original(source)
+    return FileResponse(path, media_type="application/octet-stream", headers=attachment(source.file_name))
+
+
+@router.get("/{source_id}/pages")
+def list_pages(space: Space, source_id: SourceId) -> list[PageOut]:
+    pages = space.sources.pages(space.sources.get(source_id).id)
+    return [PageOut(page=page.number, label=page.label, text=page.text) for page in pages]
+
+
+@router.get("/{source_id}/pages/{page}/image", response_class=Response)
+def get_page_image(space: Space, source_id: SourceId, page: int, quote: Text = "") -> Response:
+    """A PNG of a PDF's page or of an image, with `quote` highlighted."""
+    picture = space.viewing.picture(space.sources.get(source_id), page, [quote] if quote else [])
+    return Response(picture.png, media_type="image/png")

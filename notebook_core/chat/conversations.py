@@ -1,0 +1,202 @@
+"""What a user does in a chat: ask, edit, regenerate, switch, resume, stop. One at a time in each session."""
+
+from collections.abc import Callable, Sequence
+
+from notebook_core.chat.ledger import Ledger
+from notebook_core.chat.live import LiveTurn
+from notebook_core.chat.records import History, Message, Session, Turn
+from notebook_core.chat.runner import Runner
+from notebook_core.chat.sessions import Sessions
+from notebook_core.chat.state import TurnRequest
+from notebook_core.chat.threads import Threads
+from notebook_core.chat.tree import TurnNode, TurnTree
+from notebook_core.errors import Busy, InvalidInput, StorageError
+from notebook_core.storage.identity import new_id, now
+from notebook_core.storage.locks import Locks
+from notebook_core.text import storable
+
+LONGEST_QUESTION = 50_000
+# Covers the instant between a turn being shown as ended and its lock being released.
+_LOCK_PATIENCE = 0.25
+
+
+class Conversations:
+    """The methods that start a turn return at once, with the question already on disk."""
+
+    def __init__(self, sessions: Sessions, threads: Threads, ledger: Ledger, runner: Runner, locks: Locks) -> None:
+        self._sessions = sessions
+        self._threads = threads
+        self._ledger = ledger
+        self._runner = runner
+        self._locks = locks
+
+    def history(self, session_id: str, through_turn: str | None = None) -> History:
+        """The branch shown, or the one that ends at a given turn."""
+        session, tree = self._sessions.with_tree(session_id)
+        path = tree.path(through_turn or session.head)
+        messages = self.messages_to(path[-1]) if path else {}
+        return History(
+            session,
+            tuple(
+                Turn(
+                    node.id,
+                    messages[node.question_id] if node.question_id else None,
+                    messages[node.answer_id] if node.answer_id else None,
+                    tree.question_versions(node),
+                    tree.answer_versions(node),
+                )
+                for node in path
+            ),
+        )
+
+    def messages_to(self, node: TurnNode) -> dict[str, Message]:
+        """The messages of the branch that ends at this turn, by id."""
+        messages = self._threads.messages(node.session_id, node.checkpoint_id)
+        if len(messages) != node.message_count:
+            raise StorageError("Part of this conversation is missing from the checkpoint file. Restore a backup.")
+        return {message.id: message for message in messages}
+
+    def live(self, session_id: str) -> LiveTurn | None:
+        return self._runner.live(session_id)
+
+    def ask(
+        self,
+        session_id: str,
+        question: str,
+        *,
+        model: str | None = None,
+        source_ids: Sequence[str] | None = None,
+        wait_for: Sequence[str] = (),
+    ) -> LiveTurn:
+        """`source_ids` replaces the ticked sources. The answer waits for the text of the sources in `wait_for`."""
+        message, request = _question(question), _request(model)
+        if source_ids is not None:
+            request["source_ids"] = list(source_ids)
+        if wait_for:
+            request["wait_for"] = list(wait_for)
+        return self._start(session_id, lambda session, tree: self._open(session, tree, session.head, message, request))
+
+    def edit(self, session_id: str, message_id: str, question: str, *, model: str | None = None) -> LiveTurn:
+        """Ask another question in place of an earlier one. The old branch stays."""
+        message = _question(question)
+
+        def fork(session: Session, tree: TurnTree) -> TurnNode:
+            old = tree.holding(message_id)
+            if old.question_id != message_id:
+                raise InvalidInput("Only a question can be edited. An answer can be regenerated.")
+            return self._open(session, tree, old.parent_id, message, self._request_like(old, model))
+
+        return self._start(session_id, fork)
+
+    def regenerate(self, session_id: str, message_id: str, *, model: str | None = None) -> LiveTurn:
+        """Answer the message's question again. The old answer, and all that followed it, stays."""
+
+        def fork(session: Session, tree: TurnTree) -> TurnNode:
+            old = tree.holding(message_id)
+            if old.question_id is None:
+                raise InvalidInput("This message answers no question, so it cannot be regenerated.")
+            question = self.messages_to(old)[old.question_id]
+            return self._open(session, tree, old.parent_id, question, self._request_like(old, model))
+
+        return self._start(session_id, fork)
+
+    def resume(self, session_id: str) -> LiveTurn | None:
+        """Finish an interrupted or failed turn from its checkpoint. None if there is nothing to finish."""
+        if live := self.live(session_id):
+            return live
+        session, tree = self._acquire(session_id)
+        try:
+            if session.pending and session.head:
+                self._ledger.flag(session_id, "running")
+                return self._runner.launch(session, tree.get(session.head))
+        except BaseException:
+            self._locks.release(session_id)
+            raise
+        self._locks.release(session_id)
+        return None
+
+    def stop(self, session_id: str) -> None:
+        """End the running turn, keeping what has been written so far."""
+        if live := self.live(session_id):
+            live.cancel.set()
+            live.join()
+
+    def switch(self, session_id: str, turn_id: str) -> None:
+        """Show the branch through this turn."""
+        session, tree = self._acquire(session_id)
+        try:
+            if (leaf := tree.leaf_under(turn_id)).id != session.head:
+                self._ledger.move_head(leaf, tree.next_shown())
+        finally:
+            self._locks.release(session_id)
+
+    def reveal(self, session_id: str, message_id: str) -> None:
+        """Switch branch if that is needed to show the message."""
+        session, tree = self._sessions.with_tree(session_id)
+        if (node := tree.holding(message_id)) not in tree.path(session.head):
+            self.switch(session_id, node.id)
+
+    def _acquire(self, session_id: str) -> tuple[Session, TurnTree]:
+        """Take the session's lock, and first save any answer that a dead run had finished."""
+        if not self._locks.acquire(session_id, _LOCK_PATIENCE):
+            raise Busy("This chat is still answering. Wait for the answer, or stop it first.")
+        try:
+            session, tree = self._sessions.with_tree(session_id)
+            if session.pending and session.head and self._runner.settle(tree.get(session.head)):
+                return self._sessions.with_tree(session_id)
+        except BaseException:
+            self._locks.release(session_id)
+            raise
+        return session, tree
+
+    def _start(self, session_id: str, open_turn: Callable[[Session, TurnTree], TurnNode]) -> LiveTurn:
+        session, tree = self._acquire(session_id)
+        try:
+            return self._runner.launch(session, open_turn(session, tree))
+        except BaseException:
+            self._locks.release(session_id)
+            raise
+
+    def _open(
+        self, session: Session, tree: TurnTree, parent_id: str | None, question: Message, request: TurnRequest
+    ) -> TurnNode:
+        root = session.root_checkpoint or self._threads.begin(session.id)
+        parent = tree.get(parent_id) if parent_id else None
+        node = TurnNode(
+            id=request["id"],
+            session_id=session.id,
+            parent_id=parent_id,
+            position=tree.next_position(),
+            shown=tree.next_shown(),
+            question_id=question.id,
+            answer_id=None,
+            checkpoint_id=self._threads.append(
+                session.id, parent.checkpoint_id if parent else root, [question], request
+            ),
+            message_count=parent.message_count + 1 if parent else 1,
+        )
+        self._ledger.open_turn(session, root, node, question)
+        return node
+
+    def _request_like(self, old: TurnNode, model: str | None) -> TurnRequest:
+        """A new version keeps any limit on sources that the old one had."""
+        request, before = _request(model), self._threads.request(old.session_id, old.checkpoint_id)
+        if "source_ids" in before:
+            request["source_ids"] = before["source_ids"]
+        return request
+
+
+def _question(text: str) -> Message:
+    question = storable(text).strip()
+    if not question:
+        raise InvalidInput("Type a question first.")
+    if len(question) > LONGEST_QUESTION:
+        raise InvalidInput(f"A question holds up to {LONGEST_QUESTION:,} characters. Add longer text as a source.")
+    return Message(new_id("message"), question, now())
+
+
+def _request(model: str | None) -> TurnRequest:
+    request: TurnRequest = {"id": new_id("turn")}
+    if model:
+        request["model"] = storable(model)
+    return request

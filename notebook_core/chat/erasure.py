@@ -1,0 +1,61 @@
+"""Deleting a session so that its text is no longer in any file."""
+
+import time
+
+from sqlalchemy import delete, insert, select
+
+from notebook_core.chat.conversations import Conversations
+from notebook_core.chat.threads import Threads
+from notebook_core.errors import Busy
+from notebook_core.storage.catalog import Catalog
+from notebook_core.storage.checkpoints import Checkpoints
+from notebook_core.storage.locks import Locks
+from notebook_core.storage.schema.chat import erasures, sessions
+from notebook_core.worker import Worker
+
+# Scrubbing rewrites whole files, so deletions made together share one pass.
+_GATHER_SECONDS = 0.5
+
+
+class Erasure:
+    """The session's rows go at once, leaving a note in `erasures`. The rest follows, even across a crash."""
+
+    def __init__(
+        self, catalog: Catalog, checkpoints: Checkpoints, threads: Threads, conversations: Conversations, locks: Locks
+    ) -> None:
+        self._catalog = catalog
+        self._checkpoints = checkpoints
+        self._threads = threads
+        self._conversations = conversations
+        self._locks = locks
+        self.worker = Worker("erasing", self._erase)
+
+    def delete_session(self, session_id: str) -> None:
+        self._conversations.stop(session_id)
+        with self._locks.attempt(session_id, timeout=5) as ours:
+            if not ours:
+                raise Busy("This chat is still answering. Stop it, then delete it.")
+            with self._catalog.write() as connection:
+                if connection.execute(delete(sessions).where(sessions.c.id == session_id)).rowcount:
+                    connection.execute(insert(erasures).values(session_id=session_id))
+        self.worker.wake()
+
+    def _erase(self) -> bool:
+        if self._checkpoints.problem or not self._due():
+            return False
+        time.sleep(_GATHER_SECONDS)
+        due = self._due()
+        for session_id in due:
+            self._threads.delete(session_id)
+        if self._checkpoints.scrub() and self._catalog.scrub():
+            with self._catalog.write() as connection:
+                connection.execute(delete(erasures).where(erasures.c.session_id.in_(due)))
+        return True
+
+    def _due(self) -> list[str]:
+        """An import notes its session here while it holds the lock, so that a half-written one is cleared away."""
+        with self._catalog.read() as connection:
+            unlocked = [s for s in connection.scalars(select(erasures.c.session_id)) if not self._locks.held(s)]
+        # Read again: an import may have finished, and withdrawn its note, before its lock was looked at.
+        with self._catalog.read() as connection:
+            return list(connection.scalars(select(erasures.c.session_id).where(erasures.c.session_id.in_(unlocked))))

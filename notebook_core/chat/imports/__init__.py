@@ -1,0 +1,1 @@
+"""Conversations from files: our own export, and those of other programs."""

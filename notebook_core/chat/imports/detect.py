@@ -1,0 +1,66 @@
+"""Tell from its content which program wrote a file, and read its conversations."""
+
+import json
+from typing import Any
+
+from pydantic import ValidationError
+
+from notebook_core.chat.imports import buffer_memory, chatgpt, open_notebook
+from notebook_core.chat.imports.zipped import members
+from notebook_core.chat.transcript import FORMAT, VERSION, Transcript
+from notebook_core.errors import InvalidInput
+from notebook_core.reading.limits import check_size
+
+_KINDS = (
+    "Use a JSON export from this app, a LangChain buffer-memory file, a ChatGPT export, "
+    "or Open Notebook's checkpoints.sqlite."
+)
+
+
+def read_conversations(file_name: str, content: bytes) -> list[Transcript]:
+    """In the order of the file, so that a position picks the same conversation on a second reading."""
+    check_size(file_name, len(content))
+    files = members(file_name, content) if content.startswith(b"PK\x03\x04") else {file_name: content}
+    found: list[Transcript] = []
+    for name, data in files.items():
+        if data.startswith(b"SQLite format 3\x00"):
+            found += open_notebook.read(file_name, data, files.get(f"{name}-wal"))
+        elif not name.endswith("-wal"):
+            found += from_json(file_name, _parsed(file_name, data))
+    if not found:
+        raise InvalidInput(f"{file_name} holds no conversations. {_KINDS}")
+    return found
+
+
+def from_json(file_name: str, value: Any) -> list[Transcript]:
+    try:
+        return [t for item in (value if isinstance(value, list) else [value]) if (t := _one(file_name, item))]
+    except ValidationError as error:
+        first = error.errors()[0]
+        place = ".".join(map(str, first["loc"]))
+        raise InvalidInput(f"{file_name} is damaged: {place + ': ' if place else ''}{first['msg']}.") from None
+
+
+def _one(file_name: str, value: Any) -> Transcript | None:
+    if isinstance(value, dict) and value.get("format") == FORMAT:
+        if isinstance(value.get("version"), int) and value["version"] > VERSION:
+            raise InvalidInput(f"{file_name} comes from a newer version of Research Notebook. Update this one first.")
+        return Transcript.model_validate(value)
+    if isinstance(value, dict) and "mapping" in value:
+        transcript = chatgpt.read(value)
+    elif isinstance(value, dict) and "history" in value:
+        transcript = buffer_memory.read(value)
+    else:
+        raise InvalidInput(f"{file_name} is not a conversation that can be imported. {_KINDS}")
+    return transcript if transcript.turns else None
+
+
+def _parsed(file_name: str, content: bytes) -> Any:
+    try:
+        try:
+            return json.loads(content)
+        except UnicodeDecodeError:
+            # Python on Windows writes text files in the local code page unless told otherwise.
+            return json.loads(content.decode("cp1252"))
+    except (ValueError, RecursionError):
+        raise InvalidInput(f"{file_name} is not valid JSON, or is cut short. {_KINDS}") from None

@@ -1,0 +1,62 @@
+"""The catalog's record of turns. Head, count and open-turn flag always change in one transaction."""
+
+from dataclasses import asdict
+
+from sqlalchemy import func, insert, update
+
+from notebook_core.chat.records import Message, Pending, Session
+from notebook_core.chat.search import index_message
+from notebook_core.chat.tree import TurnNode
+from notebook_core.library.notebooks import touch_notebook
+from notebook_core.storage.catalog import Catalog
+from notebook_core.storage.identity import now
+from notebook_core.storage.schema.chat import sessions, turns
+from notebook_core.text import one_line
+
+
+class Ledger:
+    """Callers hold the session's lock."""
+
+    def __init__(self, catalog: Catalog) -> None:
+        self._catalog = catalog
+
+    def open_turn(self, session: Session, root_checkpoint: str, node: TurnNode, question: Message) -> None:
+        """Once this returns, the question is acknowledged: no crash can lose it."""
+        with self._catalog.write() as connection:
+            connection.execute(insert(turns).values(asdict(node)))
+            index_message(connection, session.id, question)
+            connection.execute(
+                update(sessions)
+                .where(sessions.c.id == session.id)
+                .values(
+                    title=func.coalesce(sessions.c.title, one_line(question.content, 80)),
+                    root_checkpoint=root_checkpoint,
+                    head=node.id,
+                    message_count=node.message_count,
+                    pending="running",
+                    error=None,
+                    updated=now(),
+                )
+            )
+            if session.notebook_id:
+                touch_notebook(connection, session.notebook_id)
+
+    def close_turn(self, node: TurnNode, checkpoint_id: str, answer: Message) -> None:
+        count = node.message_count + 1
+        with self._catalog.write() as connection:
+            ended = {"answer_id": answer.id, "checkpoint_id": checkpoint_id, "message_count": count}
+            connection.execute(update(turns).where(turns.c.id == node.id).values(ended))
+            index_message(connection, node.session_id, answer)
+            this = update(sessions).where(sessions.c.id == node.session_id)
+            connection.execute(this.values(message_count=count, pending=None, error=None, updated=now()))
+
+    def flag(self, session_id: str, pending: Pending, error: str | None = None) -> None:
+        with self._catalog.write() as connection:
+            connection.execute(update(sessions).where(sessions.c.id == session_id).values(pending=pending, error=error))
+
+    def move_head(self, leaf: TurnNode, shown: int) -> None:
+        pending = None if leaf.answer_id else "interrupted"
+        with self._catalog.write() as connection:
+            connection.execute(update(turns).where(turns.c.id == leaf.id).values(shown=shown))
+            this = update(sessions).where(sessions.c.id == leaf.session_id)
+            connection.execute(this.values(head=leaf.id, message_count=leaf.message_count, pending=pending, error=None))

@@ -1,0 +1,71 @@
+"""What a checkpoint holds: message objects and plain JSON, nothing else."""
+
+from collections.abc import Sequence
+from datetime import datetime
+from typing import Annotated, Any, NotRequired, TypedDict
+
+from langchain_core.messages import AIMessage, BaseMessage, HumanMessage
+from langgraph.channels import DeltaChannel
+
+from notebook_core.answering.evidence import Exchange
+from notebook_core.answering.records import Answer
+from notebook_core.chat.records import Message
+
+# Each snapshot copies the whole conversation, so frequent ones would make storage grow with its square.
+SNAPSHOT_FREQUENCY = 1000
+
+
+class TurnRequest(TypedDict):
+    """What a turn needs in order to resume. `model` beats the session's; `source_ids` replaces the ticked sources."""
+
+    id: str
+    model: NotRequired[str]
+    source_ids: NotRequired[list[str]]
+    wait_for: NotRequired[list[str]]
+
+
+class Summary(TypedDict):
+    """Stands in, within prompts, for the branch's first `exchanges` turns."""
+
+    text: str
+    exchanges: int
+
+
+def append(messages: list[BaseMessage], writes: Sequence[list[BaseMessage]]) -> list[BaseMessage]:
+    """Messages are never changed in place: an edit is a fork."""
+    return [*messages, *(message for write in writes for message in write)]
+
+
+class ChatState(TypedDict, total=False):
+    messages: Annotated[list[BaseMessage], DeltaChannel(append, snapshot_frequency=SNAPSHOT_FREQUENCY)]
+    turn: TurnRequest
+    evidence: dict[str, Any] | None
+    summary: Summary
+
+
+def to_stored(message: Message) -> BaseMessage:
+    details: dict[str, Any] = {"created": message.created.isoformat()} if message.created else {}
+    if message.answer is None:
+        return HumanMessage(message.content, id=message.id, response_metadata=details)
+    details["answer"] = message.answer.model_dump(mode="json", exclude={"content"}, exclude_defaults=True)
+    return AIMessage(message.content, id=message.id, response_metadata=details)
+
+
+def from_stored(stored: BaseMessage) -> Message:
+    details, content = stored.response_metadata, str(stored.text)
+    created = datetime.fromisoformat(details["created"]) if "created" in details else None
+    answer = Answer(content=content, **details.get("answer", {})) if isinstance(stored, AIMessage) else None
+    return Message(stored.id or "", content, created, answer)
+
+
+def exchanges(messages: Sequence[BaseMessage]) -> list[Exchange]:
+    """Pair questions with their answers. A question that was never answered stays, with an empty answer."""
+    paired: list[Exchange] = []
+    for message in messages:
+        if isinstance(message, HumanMessage):
+            paired.append(Exchange(str(message.text)))
+            continue
+        question = paired.pop().question if paired else "(The conversation begins.)"
+        citations = message.response_metadata.get("answer", {}).get("citations", ())
+        paired.append(Exchange(question, str(message.text), tuple(dict.fromkeys(c["source_id"] for c in citations))))
+    return paired

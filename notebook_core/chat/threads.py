@@ -1,0 +1,115 @@
+"""Every read and write of checkpoints. Each addresses a checkpoint by id, since the newest may be another branch's."""
+
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
+from functools import lru_cache
+
+from langchain_core.runnables import RunnableConfig
+from langgraph.checkpoint.base import Checkpoint
+from langgraph.graph import START
+from langsmith import tracing_context
+
+from notebook_core.chat.graph import ChatGraph, TurnContext
+from notebook_core.chat.records import Message
+from notebook_core.chat.state import ChatState, TurnRequest, from_stored, to_stored
+from notebook_core.errors import StorageError
+from notebook_core.storage.checkpoints import Checkpoints
+
+
+class Threads:
+    def __init__(self, graph: ChatGraph, checkpoints: Checkpoints) -> None:
+        self._graph = graph
+        self._checkpoints = checkpoints
+        # A checkpoint never changes, and pages ask for the same one at every click.
+        self._read = lru_cache(maxsize=32)(self._read_uncached)
+
+    def messages(self, session_id: str, checkpoint_id: str) -> tuple[Message, ...]:
+        return self._read(session_id, checkpoint_id)
+
+    def begin(self, session_id: str) -> str:
+        """Write the empty checkpoint that the session's first questions fork from."""
+        return self._update(_address(session_id), {}, "answer")
+
+    def append(self, session_id: str, parent: str, messages: Sequence[Message], request: TurnRequest) -> str:
+        """Store a question, ready to be run, or a turn that has its answer already. Returns the new checkpoint."""
+        self._require(session_id, parent)
+        values: ChatState = {"messages": [to_stored(message) for message in messages], "turn": request}
+        node = START if messages[-1].role == "human" else "answer"
+        return self._update(_address(session_id, parent, request["id"]), values, node)
+
+    def request(self, session_id: str, checkpoint_id: str) -> TurnRequest:
+        request: TurnRequest = self._require(session_id, checkpoint_id)["channel_values"]["turn"]
+        return request
+
+    def run(self, session_id: str, turn_id: str, context: TurnContext | None) -> None:
+        """Take a stored question to its answer, from wherever the turn has got to."""
+        with self._using():
+            own, newest = self._newest(session_id, turn_id), self._newest(session_id)
+            # Naming a checkpoint makes LangGraph fork and redo finished steps, so it is named only when
+            # another branch has been written since.
+            address = _address(session_id, None if own == newest else own, turn_id)
+            self._graph.invoke(None, address, context=context, durability="sync")
+
+    def answered(self, session_id: str, turn_id: str) -> tuple[str, Message] | None:
+        """The turn's final checkpoint and its answer, if it has got that far."""
+        with self._using():
+            checkpoint_id = self._newest(session_id, turn_id)
+        last = self.messages(session_id, checkpoint_id)[-1]
+        return (checkpoint_id, last) if last.role == "ai" else None
+
+    def answer_awaits_commit(self, session_id: str, turn_id: str) -> bool:
+        """Whether the answer step finished but its checkpoint was not written. New input would erase that answer."""
+        with self._using():
+            if self._newest(session_id, turn_id) != self._newest(session_id):
+                return False
+            tasks = self._graph.get_state(_address(session_id)).tasks
+        return any(task.name == "answer" and task.result and not task.error for task in tasks)
+
+    def delete(self, session_id: str) -> None:
+        with self._using():
+            self._checkpoints.saver.delete_thread(session_id)
+        self._read.cache_clear()
+
+    def _read_uncached(self, session_id: str, checkpoint_id: str) -> tuple[Message, ...]:
+        self._require(session_id, checkpoint_id)
+        with self._using():
+            values = self._graph.get_state(_address(session_id, checkpoint_id)).values
+        return tuple(from_stored(message) for message in values.get("messages", ()))
+
+    def _require(self, session_id: str, checkpoint_id: str) -> Checkpoint:
+        """LangGraph reads a missing checkpoint as an empty one."""
+        with self._using():
+            checkpoint = self._checkpoints.saver.get(_address(session_id, checkpoint_id))
+        if checkpoint is None:
+            raise self._missing()
+        return checkpoint
+
+    def _newest(self, session_id: str, turn_id: str | None = None) -> str:
+        of_turn = {"turn": turn_id} if turn_id else None
+        found = list(self._checkpoints.saver.list(_address(session_id), filter=of_turn, limit=1))
+        if not found:
+            raise self._missing()
+        return found[0].checkpoint["id"]
+
+    def _update(self, address: RunnableConfig, values: ChatState, node: str) -> str:
+        with self._using():
+            return str(self._graph.update_state(address, values, as_node=node)["configurable"]["checkpoint_id"])
+
+    @contextmanager
+    def _using(self) -> Iterator[None]:
+        # A LANGSMITH_TRACING left in the environment would otherwise upload every conversation.
+        with self._checkpoints.using(), tracing_context(enabled=False):
+            yield
+
+    def _missing(self) -> StorageError:
+        return StorageError(
+            f"This conversation is not in {self._checkpoints.path}, which is older than the rest of the data "
+            "folder. Put back the current checkpoint file, then restart."
+        )
+
+
+def _address(session_id: str, checkpoint_id: str | None = None, turn_id: str | None = None) -> RunnableConfig:
+    configurable = {"thread_id": session_id, "checkpoint_ns": ""}
+    if checkpoint_id:
+        configurable["checkpoint_id"] = checkpoint_id
+    return {"configurable": configurable, "metadata": {"turn": turn_id} if turn_id else {}}

@@ -1,0 +1,81 @@
+"""Notebooks: named groups of sources."""
+
+from sqlalchemy import Connection, Select, delete, func, insert, select, update
+
+from notebook_core.errors import InvalidInput, NotFound
+from notebook_core.library.records import Notebook
+from notebook_core.retrieval.index import PassageIndex
+from notebook_core.storage.catalog import Catalog
+from notebook_core.storage.identity import new_id, now
+from notebook_core.storage.schema.library import notebook_sources, notebooks
+from notebook_core.text import one_line, storable
+
+_GONE = "That notebook does not exist. It may have been deleted."
+
+
+class Notebooks:
+    def __init__(self, catalog: Catalog, index: PassageIndex) -> None:
+        self._catalog = catalog
+        self._index = index
+
+    def create(self, name: str, description: str = "") -> Notebook:
+        notebook_id, moment = new_id("notebook"), now()
+        values = {"id": notebook_id, "name": _name(name), "description": storable(description).strip()}
+        with self._catalog.write() as connection:
+            connection.execute(insert(notebooks).values(**values, created=moment, updated=moment))
+        return self.get(notebook_id)
+
+    def get(self, notebook_id: str) -> Notebook:
+        with self._catalog.read() as connection:
+            row = connection.execute(_listing().where(notebooks.c.id == notebook_id)).one_or_none()
+        if row is None:
+            raise NotFound(_GONE)
+        return Notebook(**row._mapping)
+
+    def all(self) -> list[Notebook]:
+        """The most recently changed first."""
+        with self._catalog.read() as connection:
+            rows = connection.execute(_listing().order_by(notebooks.c.updated.desc()))
+            return [Notebook(**row._mapping) for row in rows]
+
+    def update(
+        self, notebook_id: str, *, name: str | None = None, description: str | None = None, archived: bool | None = None
+    ) -> Notebook:
+        """None leaves a field as it is."""
+        changes = {
+            "name": None if name is None else _name(name),
+            "description": None if description is None else storable(description).strip(),
+            "archived": archived,
+        }
+        given = {field: value for field, value in changes.items() if value is not None}
+        with self._catalog.write() as connection:
+            connection.execute(update(notebooks).where(notebooks.c.id == notebook_id).values(**given, updated=now()))
+        return self.get(notebook_id)
+
+    def mark_viewed(self, notebook_id: str) -> None:
+        with self._catalog.write() as connection:
+            connection.execute(update(notebooks).where(notebooks.c.id == notebook_id).values(viewed=now()))
+
+    def delete(self, notebook_id: str) -> None:
+        """Its sessions must be gone already; `Removal.delete_notebook` does the whole job."""
+        with self._catalog.write() as connection:
+            connection.execute(delete(notebooks).where(notebooks.c.id == notebook_id))
+        self._index.changed()
+
+
+def touch_notebook(connection: Connection, notebook_id: str) -> None:
+    """Record a change to what a notebook holds, within the transaction that makes it."""
+    if not connection.execute(update(notebooks).where(notebooks.c.id == notebook_id).values(updated=now())).rowcount:
+        raise NotFound(_GONE)
+
+
+def _listing() -> Select[*tuple[object, ...]]:
+    source_count = select(func.count()).where(notebook_sources.c.notebook_id == notebooks.c.id).scalar_subquery()
+    return select(*notebooks.c, source_count.label("source_count"))
+
+
+def _name(text: str) -> str:
+    name = one_line(text, 120)
+    if not name:
+        raise InvalidInput("Give the notebook a name.")
+    return name

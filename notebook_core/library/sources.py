@@ -1,0 +1,176 @@
+"""Stored sources: their details, their pages, and the notebooks that hold them."""
+
+from collections.abc import Collection, Mapping
+from dataclasses import fields
+from datetime import datetime
+from typing import Any
+
+from sqlalchemy import ColumnElement, Connection, RowMapping, delete, insert, select, update
+
+from notebook_core.errors import InvalidInput, NotFound
+from notebook_core.library.notebooks import touch_notebook
+from notebook_core.library.records import Source
+from notebook_core.reading.document import Heading, Page, TextBox
+from notebook_core.retrieval.index import PassageIndex
+from notebook_core.storage.catalog import Catalog
+from notebook_core.storage.identity import now
+from notebook_core.storage.schema.library import notebook_sources, pages, sources
+from notebook_core.text import one_line
+
+_GONE = "That source does not exist. It may have been removed."
+_COLUMNS = [sources.c[field.name] for field in fields(Source)]
+
+
+class Sources:
+    def __init__(self, catalog: Catalog, index: PassageIndex) -> None:
+        self._catalog = catalog
+        self._index = index
+
+    def get(self, source_id: str) -> Source:
+        found = self.find(source_id)
+        if found is None:
+            raise NotFound(_GONE)
+        return found
+
+    def find(self, source_id: str) -> Source | None:
+        return next(iter(self._where(sources.c.id == source_id)), None)
+
+    def find_by_hash(self, content_hash: str) -> Source | None:
+        return next(iter(self._where(sources.c.content_hash == content_hash)), None)
+
+    def find_by_url(self, url: str) -> Source | None:
+        return next(iter(self._where(sources.c.url == url)), None)
+
+    def all(self) -> list[Source]:
+        return self._where()
+
+    def in_notebook(self, notebook_id: str, *, ticked_only: bool = False) -> list[Source]:
+        """In the order they were added."""
+        query = select(*_COLUMNS).join(notebook_sources).where(notebook_sources.c.notebook_id == notebook_id)
+        if ticked_only:
+            query = query.where(notebook_sources.c.included)
+        with self._catalog.read() as connection:
+            return [_source(row) for row in connection.execute(query.order_by(notebook_sources.c.added)).mappings()]
+
+    def chosen(self, notebook_id: str, source_ids: Collection[str] | None) -> list[Source]:
+        """What a question searches: those of `source_ids` that the notebook holds, or else its ticked sources."""
+        if source_ids is None:
+            return self.in_notebook(notebook_id, ticked_only=True)
+        wanted = set(source_ids)
+        return [source for source in self.in_notebook(notebook_id) if source.id in wanted]
+
+    def ticked(self, notebook_id: str) -> set[str]:
+        links = notebook_sources.c
+        with self._catalog.read() as connection:
+            query = select(links.source_id).where(links.notebook_id == notebook_id, links.included)
+            return set(connection.scalars(query))
+
+    def tick(self, notebook_id: str, source_ids: Collection[str], included: bool) -> None:
+        links = notebook_sources.c
+        chosen = update(notebook_sources).where(links.notebook_id == notebook_id, links.source_id.in_(source_ids))
+        with self._catalog.write() as connection:
+            connection.execute(chosen.values(included=included))
+
+    def notebooks_of(self, source_id: str) -> list[str]:
+        links = notebook_sources.c
+        with self._catalog.read() as connection:
+            query = select(links.notebook_id).where(links.source_id == source_id).order_by(links.added)
+            return list(connection.scalars(query))
+
+    def link(self, notebook_id: str, source_id: str) -> None:
+        with self._catalog.write() as connection:
+            if connection.scalar(select(sources.c.id).where(sources.c.id == source_id)) is None:
+                raise NotFound(_GONE)
+            link_source(connection, notebook_id, source_id)
+        self._index.changed()
+
+    def unlink(self, notebook_id: str, source_id: str) -> None:
+        with self._catalog.write() as connection:
+            touch_notebook(connection, notebook_id)
+            connection.execute(delete(notebook_sources).where(_link(notebook_id, source_id)))
+        self._index.changed()
+
+    def edit(self, source_id: str, changes: Mapping[str, Any]) -> Source:
+        """Change any of title, authors, year, doi, arxiv_id and topics."""
+        values = {name: _checked(name, value) for name, value in changes.items()}
+        if "title" in values:
+            values["title_given"] = True
+        with self._catalog.write() as connection:
+            connection.execute(update(sources).where(sources.c.id == source_id).values(**values, updated=now()))
+        return self.get(source_id)
+
+    def mark_viewed(self, source_id: str) -> None:
+        with self._catalog.write() as connection:
+            connection.execute(update(sources).where(sources.c.id == source_id).values(viewed=now()))
+
+    def pages(self, source_id: str) -> list[Page]:
+        with self._catalog.read() as connection:
+            query = select(pages).where(pages.c.source_id == source_id).order_by(pages.c.number)
+            return [page_from_row(row) for row in connection.execute(query).mappings()]
+
+    def page(self, source_id: str, number: int) -> Page:
+        source = self.get(source_id)
+        if not 1 <= number <= source.page_count:
+            raise NotFound(f"“{source.title}” has no page {number}.")
+        with self._catalog.read() as connection:
+            query = select(pages).where(pages.c.source_id == source_id, pages.c.number == number)
+            row = connection.execute(query).mappings().one_or_none()
+        if row is None:
+            raise NotFound(_GONE)
+        return page_from_row(row)
+
+    def _where(self, *conditions: ColumnElement[bool]) -> list[Source]:
+        with self._catalog.read() as connection:
+            rows = connection.execute(select(*_COLUMNS).where(*conditions).order_by(sources.c.created))
+            return [_source(row) for row in rows.mappings()]
+
+
+def link_source(connection: Connection, notebook_id: str, source_id: str, added: datetime | None = None) -> None:
+    touch_notebook(connection, notebook_id)
+    if connection.scalar(select(notebook_sources.c.source_id).where(_link(notebook_id, source_id))) is None:
+        link = {"notebook_id": notebook_id, "source_id": source_id, "added": added or now()}
+        connection.execute(insert(notebook_sources).values(link))
+
+
+def page_from_row(row: RowMapping) -> Page:
+    headings = tuple(Heading(*heading) for heading in row["headings"])
+    boxes = tuple(TextBox(*box) for box in row["boxes"])
+    return Page(row["number"], row["label"], row["text"], row["state"], headings, boxes)
+
+
+def page_to_row(source_id: str, page: Page) -> dict[str, Any]:
+    return {
+        "source_id": source_id,
+        "number": page.number,
+        "label": page.label,
+        "state": page.state,
+        "text": page.text,
+        "headings": [(heading.offset, heading.text) for heading in page.headings],
+        "boxes": [(box.start, box.end, box.left, box.top, box.right, box.bottom) for box in page.boxes],
+    }
+
+
+def _link(notebook_id: str, source_id: str) -> ColumnElement[bool]:
+    return (notebook_sources.c.notebook_id == notebook_id) & (notebook_sources.c.source_id == source_id)
+
+
+def _source(row: RowMapping) -> Source:
+    values: dict[str, Any] = {str(name): tuple(v) if isinstance(v, list) else v for name, v in row.items()}
+    return Source(**values)
+
+
+def _checked(name: str, value: Any) -> object:
+    match name:
+        case "title":
+            if not (title := one_line(value or "")):
+                raise InvalidInput("Give the source a title.")
+            return title
+        case "authors" | "topics":
+            return [line for item in value or () if (line := one_line(item, 200).strip(", "))]
+        case "year":
+            if value is not None and not 1 <= value <= 9999:
+                raise InvalidInput("The year must be a number such as 2020.")
+            return value
+        case "doi" | "arxiv_id":
+            return one_line(value or "") or None
+    raise InvalidInput(f"A source has no detail called “{name}” that can be edited.")

@@ -1,0 +1,184 @@
+"""The chat endpoints that the user has set up, and which model answers by default."""
+
+import hashlib
+import re
+import threading
+from dataclasses import asdict, dataclass, replace
+from urllib.parse import urlsplit
+
+from notebook_core.errors import InvalidInput, ModelError, NotFound
+from notebook_core.models.chat import SMALLEST_BUDGET, ChatModel, list_models
+from notebook_core.models.providers import OPENAI_URL, Connection, checked_key, checked_url
+from notebook_core.settings import Settings
+from notebook_core.storage.catalog import Catalog
+from notebook_core.storage.identity import new_id
+from notebook_core.storage.secrets import Secrets
+from notebook_core.text import one_line
+
+# In place of a model id: answer in the sources' own sentences.
+QUOTES = "quotes"
+ENVIRONMENT_ID = "endpoint:environment000000000"
+DEFAULT_BUDGET = 8000
+DEFAULT_TIMEOUT = 120.0
+
+
+@dataclass(frozen=True)
+class Endpoint:
+    """`models` are those offered in the model pickers. `budget` is in tokens, for prompt and reply together."""
+
+    name: str
+    base_url: str
+    models: tuple[str, ...]
+    budget: int = DEFAULT_BUDGET
+    timeout: float = DEFAULT_TIMEOUT
+    key_from_environment: bool = False
+    id: str = ""
+
+
+@dataclass(frozen=True)
+class ModelOption:
+    id: str
+    name: str
+    endpoint: Endpoint
+
+
+class Endpoints:
+    def __init__(self, settings: Settings, catalog: Catalog, secrets: Secrets) -> None:
+        self._settings = settings
+        self._catalog = catalog
+        self._secrets = secrets
+        self._editing = threading.Lock()
+
+    def all(self) -> list[Endpoint]:
+        if not self._settings.chat_model:
+            return self._saved()
+        environment = Endpoint(
+            "Environment",
+            self._environment_url,
+            (self._settings.chat_model,),
+            key_from_environment=True,
+            id=ENVIRONMENT_ID,
+        )
+        return [environment, *self._saved()]
+
+    def get(self, endpoint_id: str) -> Endpoint:
+        for endpoint in self.all():
+            if endpoint.id == endpoint_id:
+                return endpoint
+        raise NotFound("That endpoint no longer exists.")
+
+    def save(self, endpoint: Endpoint, key: str | None = None) -> Endpoint:
+        """Add an endpoint, or change the one with the same id. With `key` None, the saved key stays."""
+        if endpoint.id == ENVIRONMENT_ID:
+            raise InvalidInput("This endpoint comes from NOTEBOOK_CHAT_MODEL. Change it there, or add another.")
+        connection = self.connection(endpoint, key)
+        models = tuple(dict.fromkeys(name for model in endpoint.models if (name := one_line(model))))
+        if not models:
+            raise InvalidInput("Choose at least one model.")
+        if endpoint.budget < SMALLEST_BUDGET or not endpoint.timeout > 0:
+            raise InvalidInput(f"The token budget must be at least {SMALLEST_BUDGET:,}, and the time-out above zero.")
+        saved = replace(
+            endpoint,
+            id=endpoint.id or new_id("endpoint"),
+            name=connection.name,
+            base_url=connection.base_url,
+            models=models,
+            key_from_environment=key is None and self._uses_environment_key(endpoint),
+        )
+        with self._editing:
+            self._secrets.set(saved.id, None if saved.key_from_environment else connection.key)
+            self._store(list(({e.id: e for e in self._saved()} | {saved.id: saved}).values()))
+        if self._catalog.preference("default_model") is None and not self._settings.chat_model:
+            self.set_default(_model_id(saved, models[0]))
+        return saved
+
+    def delete(self, endpoint_id: str) -> None:
+        if self.get(endpoint_id).id == ENVIRONMENT_ID:
+            raise InvalidInput("This endpoint comes from NOTEBOOK_CHAT_MODEL. Unset that and restart to remove it.")
+        default = self.default()
+        with self._editing:
+            self._store([endpoint for endpoint in self._saved() if endpoint.id != endpoint_id])
+            self._secrets.set(endpoint_id, None)
+        if default and default.endpoint.id == endpoint_id:
+            self._catalog.set_preference("default_model", None)
+
+    def connection(self, endpoint: Endpoint, key: str | None = None) -> Connection:
+        """How to reach an endpoint, saved or not. A stored key is only ever sent to the address it was given for."""
+        base_url = checked_url(endpoint.base_url)
+        if key is None and self._uses_environment_key(endpoint):
+            key = self._settings.openai_api_key
+        elif key is None and endpoint.id and self.get(endpoint.id).base_url == base_url:
+            key = self._secrets.get(endpoint.id)
+        name = one_line(endpoint.name, 60) or urlsplit(base_url).netloc
+        return Connection(name, base_url, checked_key(key), endpoint.timeout)
+
+    def has_key(self, endpoint: Endpoint) -> bool:
+        return bool(self.connection(endpoint).key)
+
+    @property
+    def environment_key_unused(self) -> bool:
+        return bool(self._settings.openai_api_key) and not any(e.key_from_environment for e in self.all())
+
+    def use_environment_key(self) -> ModelOption:
+        """Make OPENAI_API_KEY an endpoint, and a small model of it the default. The key itself is not copied."""
+        name = "OpenAI" if self._environment_url == OPENAI_URL else ""
+        draft = Endpoint(name, self._environment_url, (), key_from_environment=True)
+        offered = list_models(self.connection(draft))
+        if not offered:
+            raise ModelError("The endpoint lists no models. Add it below and type a model's name.", "model")
+        small = sorted((model for model in offered if re.fullmatch(r"gpt-[\d.]+o?-mini", model)), reverse=True)
+        saved = self.save(replace(draft, models=((small or offered)[0],)))
+        option = ModelOption(_model_id(saved, saved.models[0]), saved.models[0], saved)
+        self.set_default(option.id)
+        return option
+
+    def options(self) -> list[ModelOption]:
+        return [ModelOption(_model_id(e, model), model, e) for e in self.all() for model in e.models]
+
+    def default(self) -> ModelOption | None:
+        chosen, options = self._catalog.preference("default_model"), self.options()
+        if chosen == QUOTES:
+            return None
+        environment = options[0] if self._settings.chat_model else None
+        return next((option for option in options if option.id == chosen), environment)
+
+    def set_default(self, model: str) -> None:
+        if model != QUOTES and model not in {option.id for option in self.options()}:
+            raise NotFound("That model is not set up. Add it in Settings first.")
+        self._catalog.set_preference("default_model", model)
+
+    def resolve(self, override: str | None = None) -> ChatModel | None:
+        """The model that answers, or None for quotes. `override` is a model's id or name, or QUOTES."""
+        if override == QUOTES:
+            return None
+        option = self._find(override) if override else self.default()
+        if option is None:
+            return None
+        return ChatModel(self.connection(option.endpoint), option.name, option.endpoint.budget)
+
+    def _find(self, model: str) -> ModelOption:
+        for option in self.options():
+            if model in (option.id, option.name):
+                return option
+        # An id never falls back to the default: that could send a private chat to another provider.
+        if not model.startswith("model:") and (default := self.default()):
+            return replace(default, name=model)
+        raise ModelError("The model chosen for this chat is not set up. Pick another, or add it in Settings.", "model")
+
+    @property
+    def _environment_url(self) -> str:
+        return self._settings.openai_base_url.rstrip("/") or OPENAI_URL
+
+    def _uses_environment_key(self, endpoint: Endpoint) -> bool:
+        return endpoint.key_from_environment and checked_url(endpoint.base_url) == self._environment_url
+
+    def _saved(self) -> list[Endpoint]:
+        stored = self._catalog.preference("endpoints", [])
+        return [Endpoint(**fields | {"models": tuple(fields["models"])}) for fields in stored]
+
+    def _store(self, endpoints: list[Endpoint]) -> None:
+        self._catalog.set_preference("endpoints", [asdict(endpoint) for endpoint in endpoints])
+
+
+def _model_id(endpoint: Endpoint, model: str) -> str:
+    return "model:" + hashlib.sha256(f"{endpoint.id}/{model}".encode()).hexdigest()[:20]

@@ -1,0 +1,68 @@
+"""Deletions that reach across packages, and what each will take with it."""
+
+from dataclasses import dataclass
+
+from notebook_core.chat.erasure import Erasure
+from notebook_core.chat.memory import Memories
+from notebook_core.chat.sessions import Sessions
+from notebook_core.library.intake import Intake
+from notebook_core.library.notebooks import Notebooks
+from notebook_core.library.sources import Sources
+
+
+@dataclass(frozen=True)
+class NotebookContents:
+    """Ids. An exclusive source is in no other notebook; its own chats go only if it does."""
+
+    sessions: tuple[str, ...]
+    memories: tuple[str, ...]
+    exclusive_sources: tuple[str, ...]
+    shared_sources: tuple[str, ...]
+    source_sessions: tuple[str, ...]
+
+
+@dataclass(frozen=True)
+class Removal:
+    notebooks: Notebooks
+    sources: Sources
+    intake: Intake
+    sessions: Sessions
+    memories: Memories
+    erasure: Erasure
+
+    def contents(self, notebook_id: str) -> NotebookContents:
+        self.notebooks.get(notebook_id)
+        held = [source.id for source in self.sources.in_notebook(notebook_id)]
+        exclusive = [source_id for source_id in held if self.sources.notebooks_of(source_id) == [notebook_id]]
+        return NotebookContents(
+            sessions=tuple(session.id for session in self.sessions.in_notebook(notebook_id)),
+            memories=tuple(memory.id for memory in self.memories.all() if memory.notebook_id == notebook_id),
+            exclusive_sources=tuple(exclusive),
+            shared_sources=tuple(source_id for source_id in held if source_id not in exclusive),
+            source_sessions=tuple(s.id for source_id in exclusive for s in self.sessions.about_source(source_id)),
+        )
+
+    def delete_notebook(self, notebook_id: str, *, with_exclusive_sources: bool) -> NotebookContents:
+        """The notebook goes last, so a deletion that is cut short can simply be repeated."""
+        contents = self.contents(notebook_id)
+        for session_id in contents.sessions:
+            self.erasure.delete_session(session_id)
+        for memory_id in contents.memories:
+            self.memories.delete(memory_id)
+        for source_id in contents.exclusive_sources if with_exclusive_sources else ():
+            self.delete_source(source_id)
+        self.notebooks.delete(notebook_id)
+        return contents
+
+    def delete_source(self, source_id: str) -> None:
+        """From every notebook, with the chats about it alone. Citations of it elsewhere keep their quotes."""
+        for session in self.sessions.about_source(source_id):
+            self.erasure.delete_session(session.id)
+        self.intake.delete(source_id)
+
+    def remove_from_notebook(self, notebook_id: str, source_id: str) -> None:
+        """A source that no other notebook holds is deleted."""
+        if set(self.sources.notebooks_of(source_id)) <= {notebook_id}:
+            self.delete_source(source_id)
+        else:
+            self.sources.unlink(notebook_id, source_id)

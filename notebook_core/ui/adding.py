@@ -1,0 +1,97 @@
+"""The ways to add sources."""
+
+from collections.abc import Sequence
+
+import streamlit as st
+from streamlit.typing import UploadedFile
+
+from notebook_core.serving import workspace
+from notebook_core.text import counted
+from notebook_core.ui.dialogs import close_dialog, opener, submit
+from notebook_core.ui.feedback import notify, show_problem
+from notebook_core.ui.place import here
+
+
+def add_uploads(files: Sequence[UploadedFile]) -> list[str]:
+    """Returns the sources' ids. Refusals are kept for `show_refusals`."""
+    notebook_id, space = here().notebook.id, workspace()
+    before = {source.id for source in space.sources.in_notebook(notebook_id) if source.askable}
+    batch = space.intake.add_files([notebook_id], [(file.name, file.getvalue()) for file in files])
+    st.session_state.refusals = (notebook_id, [str(problem) for problem in batch.problems])
+    if again := [added.source for added in batch.added if added.source.id in before]:
+        notify(f"Already in this notebook: {again[0].title if len(again) == 1 else counted(len(again), 'file')}.")
+    source_ids = st.session_state.just_added = [added.source.id for added in batch.added]
+    return source_ids
+
+
+def show_refusals() -> None:
+    notebook_id, refusals = st.session_state.get("refusals", (None, []))
+    if refusals and notebook_id == here().notebook.id:
+        with st.container(gap="xsmall"):
+            for refusal in refusals:
+                show_problem(refusal)
+            st.button("Dismiss", type="tertiary", on_click=st.session_state.pop, args=("refusals", None))
+
+
+def show_uploader() -> None:
+    # A new key empties the box. No list of types is given: content decides, since extensions are often wrong.
+    key = f"upload-{st.session_state.setdefault('uploads', 0)}"
+
+    def take() -> None:
+        add_uploads(st.session_state[key])
+        st.session_state.uploads += 1
+
+    st.file_uploader(
+        "Drop PDFs here, or Word, PowerPoint, Excel, EPUB, web, text and image files, or a ZIP of them",
+        key=key,
+        accept_multiple_files=True,
+        on_change=take,
+    )
+
+
+def show_other_ways() -> None:
+    """Buttons, for a horizontal container."""
+    st.button("Paste text", icon=":material/content_paste:", on_click=opener("Paste text", _paste, "medium"))
+    st.button("Add a link", icon=":material/link:", on_click=opener("Add a link", _link))
+    if len(here().notebooks) > 1 or _elsewhere():
+        reuse = opener("Add from another notebook", _reuse, "medium")
+        st.button("From another notebook", icon=":material/library_add:", on_click=reuse)
+
+
+def _paste() -> None:
+    with st.form("paste", border=False):
+        text = st.text_area("Text", height=260)
+        title = st.text_input("Title (optional)")
+        if submit("Add"):
+            workspace().intake.add_text([here().notebook.id], text, title)
+            close_dialog()
+
+
+def _link() -> None:
+    with st.form("link", border=False):
+        examples = "https://example.org/paper.pdf\narXiv:2004.04906\n10.1000/182"
+        lines = st.text_area("Web addresses, arXiv ids or DOIs, one on each line", placeholder=examples)
+        if submit("Add"):
+            for address in lines.split() or [""]:
+                added = workspace().intake.add_address([here().notebook.id], address)
+                st.session_state.setdefault("just_added", []).append(added.source.id)
+            close_dialog()
+
+
+def _reuse() -> None:
+    titles = _elsewhere()
+    if not titles:
+        st.write("This notebook already holds every source that you have added.")
+        return
+    with st.form("reuse", border=False):
+        chosen = st.multiselect("Sources", list(titles), format_func=titles.__getitem__)
+        if submit("Add"):
+            for source_id in chosen:
+                workspace().sources.link(here().notebook.id, source_id)
+            close_dialog()
+
+
+def _elsewhere() -> dict[str, str]:
+    sources = workspace().sources
+    held = {source.id for source in sources.in_notebook(here().notebook.id)}
+    return {source.id: source.title for source in sources.all() if source.id not in held and source.askable}

@@ -1,0 +1,80 @@
+"""An answer on a page: its text, citations, claim check, and how it was made."""
+
+from collections.abc import Sequence
+
+import streamlit as st
+
+from notebook_core.answering.records import Answer, Citation, Trace
+from notebook_core.serving import workspace
+from notebook_core.text import counted, one_line
+from notebook_core.ui.markdown import answer_markdown, escape
+from notebook_core.ui.viewer import open_viewer, viewer_link
+
+
+def show_answer(answer: Answer, key: str) -> None:
+    cited = {citation.number: citation for citation in answer.citations}
+
+    def doubt_link(index: int) -> str:
+        claim = answer.claims[index]
+        nearest = claim.suggested or next((cited[number] for number in claim.citations if number in cited), None)
+        suggestion = " This passage may be its source." if claim.suggested else ""
+        return viewer_link(nearest, (claim.reason or "No passage was matched to this sentence.") + suggestion)
+
+    if answer.content:
+        st.markdown(answer_markdown(answer, lambda number: viewer_link(cited[number]), doubt_link), anchors=False)
+    show_citations(answer.citations, key)
+    if answer.closest:
+        st.caption("Closest passages")
+        for index, citation in enumerate(answer.closest):
+            with st.container(gap="xxsmall"):
+                _chip(citation, f"closest-{key}-{index}", numbered=False)
+                st.caption(f"“{escape(one_line(citation.quote, 240))}”")
+    if answer.status == "stopped":
+        st.caption(f":material/stop_circle: Stopped before it {'was finished' if answer.content else 'began'}.")
+    if answer.claims and not answer.quoted:
+        st.caption(_check_summary(answer))
+
+
+def show_citations(citations: Sequence[Citation], key: str) -> None:
+    if citations:
+        with st.container(horizontal=True, gap="xsmall"):
+            for index, citation in enumerate(citations):
+                _chip(citation, f"cite-{key}-{index}", numbered=True)
+
+
+def show_trace(trace: Trace) -> None:
+    tokens = f"{trace.input_tokens:,} in, {trace.output_tokens or 0:,} out" if trace.input_tokens else ""
+    lines = {
+        "Searched for": " · ".join(f"“{one_line(query, 200)}”" for query in trace.queries),
+        "Searched": counted(trace.searched_count, "source") + (", by keywords only" if trace.keywords_only else ""),
+        "Used": "; ".join(trace.used),
+        "Nothing used from": "; ".join(trace.silent),
+        "Not yet readable": "; ".join(trace.unreadable),
+        "Model": trace.model or "none: the sentences are quoted from the sources",
+        "Tokens": tokens,
+        "Time": "" if trace.seconds is None else f"{trace.seconds:.1f} s",
+    }
+    st.caption("  \n".join(f"**{name}:** {escape(value)}" for name, value in lines.items() if value))
+
+
+def _chip(citation: Citation, key: str, *, numbered: bool) -> None:
+    source = workspace().sources.find(citation.source_id)
+    label = source.cite(citation.page_label) if source else f"{citation.label or 'Source'} (removed)"
+    number = f"**{citation.number}**\u2002" if numbered else ""
+    st.button(number + escape(label), key=key, size="small", on_click=open_viewer, args=(citation,), wrap=False)
+
+
+def _check_summary(answer: Answer) -> str:
+    total = len(answer.claims)
+    matched = sum(claim.verdict == "matched" for claim in answer.claims)
+    if matched == total:
+        whole = (
+            "The sentence matches the passage it cites"
+            if total == 1
+            else f"All {total} sentences match the passages they cite"
+        )
+        return f":material/check: {whole}."
+    return (
+        f":material/help: {matched} of {counted(total, 'sentence')} matched to a cited passage. "
+        f"Check {'the one' if total - matched == 1 else 'those'} marked “?”."
+    )

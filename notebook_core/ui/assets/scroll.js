@@ -1,0 +1,31 @@
+// Brings a point of an element into view, once for each token. `fraction` is measured down the element.
+const done = new Map();
+
+export default function ({ data: { selector, fraction, token }, key }) {
+  if (done.get(key) === token) return;
+  done.set(key, token);
+  let ticks = 0;
+  let last = null;
+  // The element may not be laid out yet, and what loads around it can move it: follow it until the user takes over.
+  const timer = setInterval(() => {
+    if (++ticks > 40 || done.get(key) !== token) return stop();
+    const element = document.querySelector(selector);
+    let scroller = element?.parentElement;
+    while (scroller && !(scroller.scrollHeight > scroller.clientHeight && /auto|scroll/.test(getComputedStyle(scroller).overflowY))) {
+      scroller = scroller.parentElement;
+    }
+    if (!scroller) return;
+    const box = element.getBoundingClientRect();
+    const offset = box.top + box.height * fraction - scroller.getBoundingClientRect().top - scroller.clientHeight / 3;
+    if (offset !== last) scroller.scrollBy({ top: offset, behavior: "instant" });
+    last = offset;
+  }, 50);
+  const listening = new AbortController();
+  const stop = () => {
+    clearInterval(timer);
+    listening.abort();
+  };
+  for (const type of ["wheel", "touchstart", "keydown", "pointerdown"]) {
+    document.addEventListener(type, stop, { signal: listening.signal, passive: true });
+  }
+}

@@ -1,0 +1,167 @@
+"""The messages of the open session, and the turn that is under way."""
+
+from collections.abc import Callable
+from functools import partial
+
+import streamlit as st
+
+from notebook_core.answering.markers import MARKER
+from notebook_core.chat.records import Message, Session, Turn
+from notebook_core.models.endpoints import QUOTES
+from notebook_core.serving import workspace
+from notebook_core.text import counted
+from notebook_core.ui import place
+from notebook_core.ui.answers import show_answer, show_trace
+from notebook_core.ui.browser import scroll_to
+from notebook_core.ui.chat.composer import model_names
+from notebook_core.ui.dialogs import close_dialog, opener, submit
+from notebook_core.ui.feedback import action, problems_shown, show_problem
+from notebook_core.ui.markdown import escape, plain_markdown
+from notebook_core.ui.memory import remember
+from notebook_core.ui.place import here, open_session
+from notebook_core.ui.widgets import icon_button, menu
+
+_TURNS_AT_ONCE = 10
+_QUESTION = ":material/person:"
+_ANSWER = ":material/auto_stories:"
+
+
+def show_transcript(session_id: str) -> None:
+    chat, sought = workspace().chat, st.query_params.get("message")
+    arriving = sought and st.session_state.get("sought") != sought
+    st.session_state.sought = sought
+    if sought and arriving:
+        with problems_shown():
+            chat.reveal(session_id, sought)
+    history = chat.history(session_id)
+    session, turns = history.session, history.turns
+    if arriving and (listed := here().session) and listed.head != session.head:
+        st.session_state.sought = None
+        st.rerun()
+    found = next((i for i, turn in enumerate(turns) if sought in [m.id for m in turn.messages]), None)
+    shown_in, first = st.session_state.get("first_shown", (None, 0))
+    latest = max(0, len(turns) - _TURNS_AT_ONCE)
+    first = min(first if shown_in == session_id else latest, latest, latest if found is None else found)
+    if first:
+        hidden = counted(sum(len(turn.messages) for turn in turns[:first]), "earlier message")
+        earlier = {"first_shown": (session_id, max(0, first - _TURNS_AT_ONCE))}
+        st.button(f"Show more of the {hidden}", type="tertiary", on_click=st.session_state.update, args=(earlier,))
+    for turn in turns[first:]:
+        for message in turn.messages:
+            with st.container(key="found" if message.id == sought else f"shown-{message.id}"):
+                _message(session, turn, message, last=turn is turns[-1])
+    if found is not None:
+        scroll_to("found", ".st-key-found", f"{session_id} {sought}")
+    if session.pending == "running":
+        _live(session.id, session.head)
+    elif session.pending:
+        _unfinished(session, turns[-1])
+
+
+def _message(session: Session, turn: Turn, message: Message, *, last: bool) -> None:
+    busy = session.pending == "running"
+    with st.chat_message(message.role, avatar=_ANSWER if message.answer else _QUESTION):
+        if message.answer:
+            show_answer(message.answer, message.id)
+            if message.answer.quoted and message.answer.citations:
+                _quoted_label(with_pointer=last)
+            _answer_actions(session, turn, message, busy)
+            return
+        with st.container(horizontal=True, wrap=False, gap="xxsmall"):
+            st.text(message.content, width="stretch")
+            _versions(session, turn.id, turn.question_versions, message.id, busy)
+            edit = opener("Edit question", partial(_edit, session, message), "medium")
+            icon_button("Edit question", "edit", f"edit-{message.id}", edit, disabled=busy)
+            menu("More", f"more-{message.id}", _more(session, message))
+    if turn.answer is None and not last:
+        with st.container(horizontal=True, vertical_alignment="center"):
+            st.caption("This question was not answered.", width="content")
+            _versions(session, turn.id, turn.answer_versions, turn.id, busy)
+
+
+def _quoted_label(*, with_pointer: bool) -> None:
+    with st.container(horizontal=True, vertical_alignment="center", gap="xsmall"):
+        st.caption(":material/format_quote: Quoted from your sources.", width="content")
+        pointing = with_pointer and not workspace().endpoints.options()
+        if pointing and st.button(":small[Connect a model for written answers]", type="tertiary", size="small"):
+            place.go(place.SETTINGS, here().params())
+
+
+def _answer_actions(session: Session, turn: Turn, message: Message, busy: bool) -> None:
+    again, names = partial(workspace().chat.regenerate, session.id, message.id), model_names()
+    with st.container(horizontal=True, vertical_alignment="center", gap="xxsmall"):
+        _versions(session, turn.id, turn.answer_versions, message.id, busy)
+        if turn.question and len(names) > 1:
+            choices = {"Regenerate": partial(again)}
+            choices |= {f"With {escape(name)}" if model != QUOTES else name: partial(again, model=model) for model, name in names.items()}
+            menu("Regenerate", f"again-{message.id}", choices, icon="refresh", disabled=busy)
+        elif turn.question:
+            icon_button("Regenerate", "refresh", f"again-{message.id}", again, disabled=busy)
+        menu("More", f"more-{message.id}", _more(session, message))
+        if message.answer and message.answer.trace:
+            with st.popover(":small[How this was answered]", type="tertiary", size="small", key=f"how-{message.id}"):
+                show_trace(message.answer.trace)
+
+
+def _more(session: Session, message: Message) -> dict[str, Callable[[], object]]:
+    def carry_on() -> None:
+        copy = workspace().transfer.continue_in_new_chat(session.id, message.id)
+        workspace().chat.resume(copy.id)
+        open_session(copy)
+
+    text = MARKER.sub("", message.content) if message.answer else message.content
+    return {
+        ":material/call_split: Continue in a new chat": carry_on,
+        ":material/bookmark_add: Remember this": opener("Remember this", partial(remember, text), "medium"),
+    }
+
+
+def _versions(session: Session, turn_id: str, versions: tuple[str, ...], key: str, busy: bool) -> None:
+    if len(versions) < 2:
+        return
+    index, last = versions.index(turn_id), len(versions) - 1
+
+    def switch(step: int) -> None:
+        workspace().chat.switch(session.id, versions[index + step])
+
+    with st.container(horizontal=True, vertical_alignment="center", gap=None, width="content", wrap=False):
+        icon_button("Previous version", "chevron_left", f"back-{key}", partial(switch, -1), disabled=busy or index == 0)
+        st.caption(f"{index + 1} / {len(versions)}", width="content")
+        icon_button("Next version", "chevron_right", f"on-{key}", partial(switch, 1), disabled=busy or index == last)
+
+
+def _edit(session: Session, message: Message) -> None:
+    with st.form("edit-question", border=False):
+        question = st.text_area("Question", message.content, height=140)
+        st.caption("The earlier version, and everything after it, stays one click away.")
+        if submit("Ask"):
+            workspace().chat.edit(session.id, message.id, question)
+            close_dialog()
+
+
+@st.fragment(run_every=0.15)
+def _live(session_id: str, turn_id: str | None) -> None:
+    space = workspace()
+    live = space.chat.live(session_id)
+    session = space.sessions.find(session_id)
+    if session is None or (session.pending, session.head) != ("running", turn_id):
+        st.rerun()
+    with st.chat_message("ai", avatar=_ANSWER):
+        text, stage = (live.text, live.stage) if live else ("", "Answering")
+        st.markdown(plain_markdown(text) if text.strip() else f":shimmer[{escape(stage)}…]", anchors=False)
+        stop = action(partial(space.chat.stop, session_id))
+        st.button("Stop", key="stop", icon=":material/stop_circle:", size="small", on_click=stop)
+
+
+def _unfinished(session: Session, turn: Turn) -> None:
+    with st.chat_message("ai", avatar=_ANSWER):
+        if session.error:
+            show_problem(session.error)
+        else:
+            st.info("This answer was interrupted. Your question is saved.", icon=":material/pause_circle:")
+        label, icon = ("Retry", ":material/refresh:") if session.error else ("Resume", ":material/play_arrow:")
+        with st.container(horizontal=True, vertical_alignment="center"):
+            st.button(label, icon=icon, type="primary", on_click=action(partial(workspace().chat.resume, session.id)))
+            if session.error:
+                st.page_link(place.SETTINGS, label="Settings", icon=":material/settings:", query_params=here().params())
+            _versions(session, turn.id, turn.answer_versions, turn.id, busy=False)

@@ -1,0 +1,88 @@
+"""A chat with no messages yet, and news of sources that are still on their way."""
+
+from collections.abc import Sequence
+from functools import partial
+
+import streamlit as st
+
+from notebook_core.library.records import Source
+from notebook_core.library.sample import SAMPLE_QUESTION, add_sample
+from notebook_core.serving import workspace
+from notebook_core.text import counted
+from notebook_core.ui import place
+from notebook_core.ui.adding import show_other_ways, show_uploader
+from notebook_core.ui.chat.composer import send
+from notebook_core.ui.feedback import action
+from notebook_core.ui.markdown import escape
+from notebook_core.ui.place import here, open_session
+from notebook_core.ui.sources import show_search_status, show_state
+
+_ARRIVALS_SHOWN = 3
+
+
+def show_welcome(sources: Sequence[Source]) -> None:
+    current = here()
+    st.space("large")
+    if not sources:
+        st.title("Ask your papers", anchor=False)
+        st.markdown("Add a few files, then ask. Every answer opens the page it came from. No account or key is needed.")
+        show_uploader()
+        with st.container(horizontal=True):
+            show_other_ways()
+            st.button("Try a sample", icon=":material/science:", on_click=action(_try_sample))
+        return
+    st.title(escape(current.source.title if current.source else current.notebook.name), anchor=False)
+    if current.notebook.description and not current.source:
+        st.text(current.notebook.description)
+    st.caption("Ask anything below, or start with one of these.")
+    questions = ["Summarise this source", "What are its key findings?"]
+    if len(sources) > 1:
+        questions = ["Summarise these sources", "How do these sources differ?", "What are the key findings of the latest source?"]
+    with st.container(horizontal=True, gap="xsmall"):
+        for question in questions:
+            st.button(question, on_click=action(partial(send, question)))
+
+
+def chat_sources() -> list[Source]:
+    space, current = workspace(), here()
+    return [space.sources.get(current.source.id)] if current.source else space.sources.in_notebook(current.notebook.id)
+
+
+def show_arrivals(sources: Sequence[Source]) -> None:
+    """Sources that are being read, or could not be."""
+    waiting = _waiting(sources)
+    if waiting or any(source.status != "ready" for source in sources):
+        st.fragment(_arrivals, run_every=1 if waiting else None)(waiting)
+    else:
+        show_search_status()
+
+
+def _waiting(sources: Sequence[Source]) -> bool:
+    return any(source.in_progress for source in sources) or workspace().encoders.status.state == "downloading"
+
+
+def _arrivals(waiting: bool) -> None:
+    current, sources = here(), chat_sources()
+    if waiting and not _waiting(sources):
+        st.rerun()
+    # An old failure is no news, and stays on the Sources page only.
+    news = st.session_state.get("just_added", ())
+    unready = [source for source in sources if source.in_progress or (source.error and source.id in news)]
+    for source in sorted(unready, key=lambda source: source.status == "queued")[:_ARRIVALS_SHOWN]:
+        with st.container(border=True, gap="xsmall"):
+            if source.in_progress:
+                st.markdown(escape(source.title), wrap=False)
+            show_state(source)
+    listed = min(len(unready), _ARRIVALS_SHOWN)
+    if others := sum(source.status != "ready" for source in sources) - listed:
+        label = f":small[{counted(others, 'other source' if listed else 'source')} cannot be asked yet]"
+        st.page_link(place.SOURCES, label=label, icon=":material/info:", query_params=current.params())
+    show_search_status()
+
+
+def _try_sample() -> None:
+    space = workspace()
+    notebook, source = add_sample(space.notebooks, space.intake)
+    session = space.sessions.create(notebook_id=notebook.id)
+    space.chat.ask(session.id, SAMPLE_QUESTION, wait_for=[source.id])
+    open_session(session)

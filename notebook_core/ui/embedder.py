@@ -1,0 +1,65 @@
+"""Settings for the model that searches by meaning."""
+
+import streamlit as st
+
+from notebook_core.models.encoders import LOCAL_EMBEDDERS
+from notebook_core.serving import workspace
+from notebook_core.ui.feedback import action, notify, problems_shown
+from notebook_core.ui.markdown import escape
+
+_LOCAL = "Another local model"
+_ENDPOINT = "An endpoint"
+
+
+def show_embedder() -> None:
+    space = workspace()
+    current, presets = space.embedder.get(), {model: label for label, model in LOCAL_EMBEDDERS.items()}
+    st.caption(
+        "Search uses keywords and an embedding model. If you change the model, your sources are indexed again "
+        "in the background, and search keeps working meanwhile."
+    )
+    kinds, in_use = (
+        [*LOCAL_EMBEDDERS, _LOCAL, _ENDPOINT],
+        _ENDPOINT if current.base_url else presets.get(current.model, _LOCAL),
+    )
+    kind = st.selectbox("Embedding model", kinds, kinds.index(in_use))
+    model, base_url, key = LOCAL_EMBEDDERS.get(kind, ""), None, None
+    if kind == _LOCAL:
+        hint = "A BERT-family sentence model, such as intfloat/e5-small-v2"
+        model = st.text_input("Hugging Face name", current.model if kind == in_use else "", placeholder=hint)
+    elif kind == _ENDPOINT:
+        st.caption("The text of all your sources will be sent to this address.")
+        base_url = st.text_input("Base URL", current.base_url or "", placeholder="http://localhost:11434/v1")
+        model = st.text_input("Model", current.model if kind == in_use else "")
+        key = st.text_input("Key (if it needs one)", type="password", autocomplete="off") or None
+    if (kind != in_use or kind not in LOCAL_EMBEDDERS) and st.button("Use this model", type="primary"):
+        with problems_shown():
+            space.embedder.set(model, base_url, key)
+            notify("Your sources will be indexed again.")
+            st.rerun()
+    watching = _progress()[1]
+    st.fragment(_status, run_every=1 if watching else None)(watching)
+
+
+def _progress() -> tuple[float, bool]:
+    """The share of passages embedded, and whether that is going to change."""
+    space = workspace()
+    vectors = space.index.vector_progress([source.id for source in space.sources.all() if source.askable]).values()
+    stalled = space.encoders.status.state == "failed" or space.index.problem
+    moving = space.encoders.status.state != "ready" or not all(progress.complete for progress in vectors)
+    return sum(v.done for v in vectors) / (sum(v.total for v in vectors) or 1), moving and not stalled
+
+
+def _status(watching: bool) -> None:
+    space = workspace()
+    (share, moving), status = _progress(), space.encoders.status
+    if watching and not moving:
+        st.rerun()
+    if status.state == "failed" or space.index.problem:
+        st.warning(escape(space.index.problem or status.message), icon=":material/warning:")
+        if st.button("Retry", icon=":material/refresh:", on_click=action(space.encoders.retry)):
+            st.rerun()
+    elif status.state == "ready" and moving:
+        st.progress(min(share, 1.0), f"Indexing your sources: {share:.0%}")
+    else:
+        st.caption(escape(status.message))

@@ -1,0 +1,52 @@
+"""What surrounds every page: navigation, sidebar, viewer, dialogs and notices."""
+
+import streamlit as st
+
+from notebook_core.errors import NotebookError
+from notebook_core.ui import place
+from notebook_core.ui.browser import ASSETS, apply_style
+from notebook_core.ui.dialogs import dismiss, show_dialog
+from notebook_core.ui.feedback import problems_shown, show_notices, show_problem
+from notebook_core.ui.sidebar import show_sidebar
+from notebook_core.ui.viewer import close_viewer, show_viewer
+
+_TITLES = {
+    place.CHAT: "Chat",
+    place.SOURCES: "Sources",
+    place.SOURCE: "Source",
+    place.MEMORY: "Memory",
+    place.SETTINGS: "Settings",
+    place.NOTEBOOKS: "Notebooks",
+    place.IMPORT: "Import chats",
+}
+
+
+def show() -> None:
+    pages = [st.Page(path, title=title, default=path == place.CHAT) for path, title in _TITLES.items()]
+    page = st.navigation(pages, position="hidden")
+    current = place.locate()
+    name = current.session.name if current.session else f"{page.title} · {current.notebook.name}"
+    st.set_page_config(f"{name} · Research Notebook", str(ASSETS / "icon.svg"), layout="wide")
+    apply_style()
+    whereabouts = (page.title, current.notebook.id, st.session_state.thread_id, current.source and current.source.id)
+    if st.session_state.get("whereabouts") != whereabouts:
+        st.session_state.whereabouts = whereabouts
+        close_viewer()
+        dismiss()
+    with st.sidebar:
+        show_sidebar(page)
+    with st.container(key="overlay"):
+        show_viewer()
+    show_notices()
+    show_dialog()
+    if current.lost:
+        st.info(f"The {current.lost} in this address no longer exists.", icon=":material/info:")
+    with problems_shown():
+        page.run()
+
+
+def show_error(error: Exception) -> bool:
+    """Streamlit logs the error; the page gets words instead of a traceback."""
+    unexpected = "Something unexpected went wrong. Your work is saved: reload the page. The server's log has details."
+    show_problem(error if isinstance(error, NotebookError) else unexpected)
+    return True

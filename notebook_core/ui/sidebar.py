@@ -1,0 +1,132 @@
+"""The sidebar: notebook switcher, page links, and the notebook's chats."""
+
+from collections.abc import Sequence
+
+import streamlit as st
+
+from notebook_core.chat.records import Session
+from notebook_core.serving import workspace
+from notebook_core.text import counted
+from notebook_core.ui import place
+from notebook_core.ui.dialogs import open_dialog
+from notebook_core.ui.markdown import escape
+from notebook_core.ui.notebooks import new_notebook
+from notebook_core.ui.place import here
+from notebook_core.ui.widgets import age, menu
+
+_LINKS = (
+    (place.CHAT, "Chat", "forum"),
+    (place.SOURCES, "Sources", "library_books"),
+    (place.MEMORY, "Memory", "bookmark"),
+    (place.SETTINGS, "Settings", "settings"),
+)
+_CHATS_AT_ONCE = 25
+
+
+def show_sidebar(page: st.Page) -> None:
+    _switcher(page)
+    with st.container(gap=None):
+        for start in range(0, len(_LINKS), 2):
+            for column, (path, label, icon) in zip(
+                st.columns(2, gap="xsmall", wrap=False), _LINKS[start:], strict=False
+            ):
+                column.page_link(
+                    path, label=label, icon=f":material/{icon}:", query_params=_params(path), width="stretch"
+                )
+    if st.button("New chat", icon=":material/edit_square:", width="stretch"):
+        place.go(place.CHAT, here().params())
+    _chats()
+
+
+def show_sessions(sessions: Sequence[Session], key: str) -> None:
+    current = here()
+    with st.container(key=f"list-{key}", gap="xxsmall"):
+        for session in sessions:
+            details = [counted(session.message_count, "message"), session.pending or age(session.updated)]
+            pin = ":material/keep: " if session.pinned else ""
+            is_open = session.id == st.session_state.thread_id
+            with st.container(key="open" if is_open else None):
+                st.page_link(
+                    place.CHAT,
+                    label=f"{pin}{escape(session.name)} :small[{' · '.join(details)}]",
+                    query_params=current.chat_params(session.id, session.notebook_id),
+                    width="stretch",
+                )
+
+
+def _params(path: str) -> dict[str, str]:
+    """ "Chat" leads back to the chat last open in this notebook."""
+    current, last = here(), st.session_state.setdefault("last_chats", {})
+    if current.session and current.session.notebook_id:
+        last[current.notebook.id] = current.session.id
+    session_id = last.get(current.notebook.id)
+    if path == place.CHAT and session_id and workspace().sessions.find(session_id):
+        return {"chat": session_id}
+    return current.params()
+
+
+def _switcher(page: st.Page) -> None:
+    current = here()
+    names = {n.id: n.name for n in sorted(current.notebooks, key=lambda n: n.name.casefold()) if not n.archived}
+    names.setdefault(current.notebook.id, f"{current.notebook.name} (archived)")
+    st.session_state.notebook = current.notebook.id
+
+    def switch() -> None:
+        place.go(place.SOURCES if page.title == "Source" else page, {"notebook": st.session_state.notebook})
+
+    with st.container(horizontal=True, vertical_alignment="center", gap="xsmall", wrap=False):
+        st.selectbox(
+            "Notebook",
+            list(names),
+            key="notebook",
+            format_func=names.__getitem__,
+            on_change=switch,
+            icon=":material/book_2:",
+            label_visibility="collapsed",
+        )
+        choices = {
+            ":material/add: New notebook": lambda: open_dialog("New notebook", new_notebook),
+            ":material/tune: Manage notebooks": lambda: place.go(place.NOTEBOOKS, current.params()),
+            ":material/upload: Import chats": lambda: place.go(place.IMPORT, current.params()),
+        }
+        menu("Notebook menu", "notebook-menu", choices)
+
+
+@st.fragment
+def _chats() -> None:
+    notebook_id = here().notebook.id
+    limit = st.session_state.get(f"chats-listed-{notebook_id}", _CHATS_AT_ONCE)
+    sessions = workspace().sessions.in_notebook(notebook_id, limit + 1)
+    label = "Search all chats"
+    query = st.text_input(label, key="find", type="search", live=True, placeholder=label, label_visibility="collapsed")
+    if query.strip():
+        _hits(query)
+    elif not sessions:
+        st.caption("Your chats in this notebook will be listed here.")
+    else:
+        show_sessions(sessions[:limit], "chats")
+        if len(sessions) > limit:
+            more = {f"chats-listed-{notebook_id}": limit + _CHATS_AT_ONCE}
+            st.button("Show older chats", type="tertiary", on_click=st.session_state.update, args=(more,))
+
+
+def _hits(query: str) -> None:
+    current, hits = here(), workspace().chat_search.find(query, limit=_CHATS_AT_ONCE)
+    elsewhere = {n.id: f" · {n.name}" for n in current.notebooks if n.id != current.notebook.id}
+    if not hits:
+        st.caption("No message has these words.")
+    with st.container(key="list-hits", gap="xxsmall"):
+        for hit in hits:
+            title = escape(hit.session_title + elsewhere.get(hit.notebook_id or "", ""))
+            st.page_link(
+                place.CHAT,
+                label=f"{title} :small[{marked(hit.before, hit.match, hit.after)}]",
+                query_params=current.chat_params(hit.session_id, hit.notebook_id, message=hit.message_id),
+                width="stretch",
+            )
+
+
+def marked(before: str, match: str, after: str) -> str:
+    """One line of Markdown with its middle part highlighted."""
+    left, right = " " * before.endswith(" "), " " * after.startswith(" ")
+    return f"{escape(before)}{left}\u2060:yellow-background[{escape(match)}]{right}{escape(after)}"

@@ -1,0 +1,184 @@
+"""Sources in a list, with their progress, their problems and their dialogs."""
+
+from collections.abc import Sequence
+from functools import partial
+from typing import Literal
+
+import streamlit as st
+
+from notebook_core.library.records import Source
+from notebook_core.retrieval.index import VectorProgress
+from notebook_core.serving import workspace
+from notebook_core.text import counted, number_ranges, one_line
+from notebook_core.ui import place
+from notebook_core.ui.dialogs import close_dialog, confirm, dismiss, opener, submit
+from notebook_core.ui.feedback import action, notify, problems_shown, show_problem
+from notebook_core.ui.markdown import escape
+from notebook_core.ui.place import here
+from notebook_core.ui.viewer import download_original
+from notebook_core.ui.widgets import filtered, icon_button, show_paged
+
+
+def show_source_list() -> None:
+    """Redraws itself each second while anything in it is being read or indexed."""
+    watching = _busy(workspace().sources.in_notebook(here().notebook.id))
+    st.fragment(_list, run_every=1 if watching else None)(watching)
+
+
+def show_tick(source: Source, ticked: set[str], label_visibility: Literal["visible", "collapsed"]) -> None:
+    notebook_id = here().notebook.id
+    key = f"tick-{notebook_id}-{source.id}"
+    st.session_state[key] = source.id in ticked
+    st.checkbox(
+        escape(one_line(source.title, 90)),
+        key=key,
+        label_visibility=label_visibility,
+        on_change=action(lambda: workspace().sources.tick(notebook_id, [source.id], st.session_state[key])),
+    )
+
+
+def show_tick_all(sources: Sequence[Source]) -> None:
+    tick = partial(workspace().sources.tick, here().notebook.id, [source.id for source in sources])
+    st.button("Tick all", type="tertiary", size="small", on_click=action(partial(tick, True)))
+    st.button("Untick all", type="tertiary", size="small", on_click=action(partial(tick, False)))
+
+
+def describe(source: Source) -> str:
+    authors = f"{source.authors[0]} et al." if len(source.authors) > 2 else " and ".join(source.authors)
+    length = counted(source.page_count, "page") if source.pictured else ""
+    return " · ".join(part for part in (authors, str(source.year or ""), length, source.file_name) if part)
+
+
+def show_state(source: Source) -> None:
+    """Progress, or what went wrong and the way on. Nothing for a source that is simply ready."""
+    space = workspace()
+    retry = action(partial(space.intake.retry, source.id))
+    if source.in_progress:
+        done, total = space.ingestion.progress(source)
+        verb = {"queued": "Waiting its turn", "reading": "Reading", "scanning": "Reading scanned pages"}[source.status]
+        label = verb + (f": {done:,} of {total:,}" if total else "")
+        label += ". What is read can be asked already." if source.askable else ""
+        with st.container(horizontal=True, vertical_alignment="bottom", wrap=False):
+            st.progress(min(1.0, done / (total or 1)), label)
+            stop = action(partial(space.ingestion.stop, source.id))
+            st.button("Stop", key=f"stop-{source.id}", type="tertiary", size="small", on_click=stop)
+    elif source.status == "locked":
+        with st.form(f"password-{source.id}", border=False), problems_shown():
+            with st.container(horizontal=True, vertical_alignment="bottom"):
+                password = st.text_input(escape(source.error or ""), type="password", autocomplete="off")
+                unlocking = st.form_submit_button("Unlock", icon=":material/lock_open:")
+            if unlocking:
+                space.intake.retry(source.id, password)
+                st.rerun()
+    elif source.status == "failed" or source.unread_pages:
+        if source.error:
+            show_problem(source.error)
+        else:
+            pages = f"page{'s' * (len(source.unread_pages) > 1)} {number_ranges(source.unread_pages)}"
+            st.caption(f":material/warning: No text was read on {pages}, so answers cannot draw on that.")
+        if st.button("Retry", key=f"retry-{source.id}", icon=":material/refresh:", size="small", on_click=retry):
+            st.rerun()
+
+
+def show_watched_state(source: Source) -> None:
+    """`show_state`, kept up to date while the source is being read."""
+
+    def state() -> None:
+        latest = workspace().sources.find(source.id)
+        if latest is None or latest.status != source.status:
+            st.rerun()
+        show_state(latest)
+
+    st.fragment(state, run_every=1 if source.in_progress else None)()
+
+
+def show_actions(source: Source) -> None:
+    """Icons, for a horizontal container."""
+    icon_button("Edit details", "edit", f"edit-{source.id}", opener("Edit details", partial(_edit, source), "medium"))
+    download_original(source, f"icon-download-{source.id}", type="tertiary", size="small", help="Download")
+    icon_button("Remove", "delete", f"remove-{source.id}", opener("Remove this source?", partial(_remove, source)))
+
+
+def show_search_status() -> None:
+    space = workspace()
+    if space.encoders.status.state in ("downloading", "failed"):
+        st.caption(f":material/info: {escape(space.encoders.status.message)}")
+    elif space.index.problem:
+        st.caption(f":material/info: {escape(space.index.problem)}")
+
+
+def _busy(sources: Sequence[Source]) -> bool:
+    space = workspace()
+    if any(source.in_progress for source in sources):
+        return True
+    if space.encoders.status.state == "failed" or space.index.problem:
+        return False
+    vectors = space.index.vector_progress([source.id for source in sources if source.askable])
+    return not all(progress.complete for progress in vectors.values())
+
+
+def _list(watching: bool) -> None:
+    space, notebook_id = workspace(), here().notebook.id
+    sources, ticked = space.sources.in_notebook(notebook_id)[::-1], space.sources.ticked(notebook_id)
+    if watching and not _busy(sources):
+        st.rerun()
+    if not sources:
+        st.caption("No sources yet. Add a file above, then ask about it in the chat.")
+        return
+    show_search_status()
+    found = filtered(sources, notebook_id, "sources", lambda source: f"{source.title} {describe(source)}")
+    with st.container(horizontal=True, vertical_alignment="center"):
+        st.caption(f"{len(ticked):,} of {counted(len(sources), 'source')} ticked for the chat")
+        show_tick_all(found)
+    vectors = space.index.vector_progress([source.id for source in found if source.askable])
+    show_paged(found, notebook_id, lambda source: _row(source, ticked, vectors.get(source.id)))
+
+
+def _row(source: Source, ticked: set[str], vectors: VectorProgress | None) -> None:
+    details = describe(source)
+    if source.status == "ready" and vectors and not vectors.complete:
+        details += f" · ready to ask, indexing {vectors.done / (vectors.total or 1):.0%}"
+    with st.container(border=True, gap="xsmall", key=f"row-{source.id}"):
+        with st.container(horizontal=True, vertical_alignment="center", gap="xsmall", wrap=False):
+            show_tick(source, ticked, "collapsed")
+            with st.container(key=f"list-{source.id}"):
+                label = f"**{escape(source.title)}** :small[{escape(details)}]"
+                st.page_link(place.SOURCE, label=label, query_params=here().params(source=source.id), width="stretch")
+            show_actions(source)
+        show_state(source)
+
+
+def _edit(source: Source) -> None:
+    with st.form("source-details", border=False):
+        title = st.text_input("Title", source.title)
+        authors = st.text_area("Authors, one on each line", "\n".join(source.authors), height=100)
+        with st.container(horizontal=True):
+            year = st.number_input("Year", 1, 9999, source.year, width=140)
+            doi = st.text_input("DOI", source.doi or "")
+            arxiv_id = st.text_input("arXiv id", source.arxiv_id or "")
+        if submit():
+            details = {"title": title, "authors": authors.splitlines(), "year": year, "doi": doi, "arxiv_id": arxiv_id}
+            workspace().sources.edit(source.id, details)
+            close_dialog()
+
+
+def _remove(source: Source) -> None:
+    space, current = workspace(), here()
+    others = [n for n in space.sources.notebooks_of(source.id) if n != current.notebook.id]
+    if others:
+        st.markdown(
+            f"**{escape(source.title)}** will leave this notebook, and stay in {counted(len(others), 'other')}."
+        )
+    else:
+        chats = len(space.sessions.about_source(source.id))
+        along = f", with {counted(chats, 'chat')} about it alone" if chats else ""
+        st.markdown(f"**{escape(source.title)}** will be deleted{along}. Answers that cite it keep their quotes.")
+
+    def remove() -> None:
+        space.removal.remove_from_notebook(current.notebook.id, source.id)
+        notify(f"Removed {one_line(source.title, 60)}.")
+        if current.source:
+            dismiss()
+            place.go(place.SOURCES, current.params())
+
+    confirm("Remove", remove)

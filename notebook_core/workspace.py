@@ -1,0 +1,125 @@
+"""Builds every part on one data folder, and closes them in reverse. Front ends hold a Workspace and nothing else."""
+
+from contextlib import ExitStack
+from typing import Self
+
+from notebook_core.answering.answerer import Answerer
+from notebook_core.chat.conversations import Conversations
+from notebook_core.chat.erasure import Erasure
+from notebook_core.chat.graph import build_graph
+from notebook_core.chat.ledger import Ledger
+from notebook_core.chat.memory import Memories
+from notebook_core.chat.runner import Runner
+from notebook_core.chat.search import ChatSearch
+from notebook_core.chat.sessions import Sessions
+from notebook_core.chat.threads import Threads
+from notebook_core.chat.transfer import Transfer
+from notebook_core.library.ingestion import Ingestion
+from notebook_core.library.intake import Intake
+from notebook_core.library.notebooks import Notebooks
+from notebook_core.library.page_store import PageStore
+from notebook_core.library.sources import Sources
+from notebook_core.library.viewing import Viewing
+from notebook_core.models.embedder_setting import EmbedderSetting, stored_embedder
+from notebook_core.models.encoders import Encoders
+from notebook_core.models.endpoints import Endpoints
+from notebook_core.reading.reader import Reader
+from notebook_core.removal import Removal
+from notebook_core.retrieval.index import PassageIndex
+from notebook_core.settings import Settings
+from notebook_core.storage.catalog import Catalog
+from notebook_core.storage.checkpoints import Checkpoints
+from notebook_core.storage.folder_lock import FolderLock
+from notebook_core.storage.locks import Locks
+from notebook_core.storage.originals import Originals
+from notebook_core.storage.secrets import Secrets
+from notebook_core.tasks import Tasks
+
+
+class Workspace:
+    """Pass `encoders` or `reader` to share them between workspaces; the caller then starts and closes them."""
+
+    def __init__(self, settings: Settings, *, encoders: Encoders | None = None, reader: Reader | None = None) -> None:
+        self.settings = settings
+        with ExitStack() as self._parts:
+            self._open_storage()
+            self._open_library(encoders, reader)
+            self._open_chat()
+            self.removal = Removal(
+                self.notebooks, self.sources, self.intake, self.sessions, self.memories, self.erasure
+            )
+            self.tasks = Tasks()
+            self._parts.callback(self.tasks.close)
+            self._parts = self._parts.pop_all()
+
+    def close(self) -> None:
+        self._parts.close()
+
+    def __enter__(self) -> Self:
+        return self
+
+    def __exit__(self, *_: object) -> None:
+        self.close()
+
+    def _open_storage(self) -> None:
+        folder = self.settings.data_dir
+        self._parts.callback(FolderLock(folder).close)
+        self.catalog = Catalog(folder / "sqlite-db" / "catalog.sqlite")
+        self._parts.callback(self.catalog.close)
+        self.checkpoints = Checkpoints(
+            self.catalog, self.settings.checkpoint_file, folder / "sqlite-db" / "memory.sqlite"
+        )
+        self._parts.callback(self.checkpoints.close)
+        self.originals = Originals(folder / "originals")
+        self.originals.discard_partial()
+        self.secrets = Secrets(folder / "secrets.json")
+        self.locks = Locks()
+
+    def _open_library(self, encoders: Encoders | None, reader: Reader | None) -> None:
+        catalog, settings = self.catalog, self.settings
+        if encoders is None:
+            encoders = Encoders(settings.model_cache_dir, stored_embedder(catalog, self.secrets))
+            self._parts.callback(encoders.close)
+            encoders.start()
+        if reader is None:
+            reader = Reader()
+            self._parts.callback(reader.close)
+        self.encoders = encoders
+        self.embedder = EmbedderSetting(catalog, self.secrets, encoders)
+        self.index = PassageIndex(catalog, encoders, settings.data_dir / "vectors")
+        self._parts.callback(self.index.close)
+        self.index.start()
+        self.notebooks = Notebooks(catalog, self.index)
+        self.sources = Sources(catalog, self.index)
+        self.page_store = PageStore(catalog, self.index)
+        self.ingestion = Ingestion(
+            catalog,
+            self.sources,
+            self.page_store,
+            self.originals,
+            self.secrets,
+            self.locks,
+            reader,
+            settings.allow_private_urls,
+        )
+        self._parts.callback(self.ingestion.close)
+        self.ingestion.start()
+        self.intake = Intake(catalog, self.sources, self.originals, self.secrets, self.index, self.ingestion)
+        self.viewing = Viewing(self.sources, self.originals, self.secrets, reader)
+
+    def _open_chat(self) -> None:
+        catalog, locks = self.catalog, self.locks
+        self.endpoints = Endpoints(self.settings, catalog, self.secrets)
+        self.answerer = Answerer(self.index, self.encoders)
+        self.sessions = Sessions(catalog, locks)
+        self.memories = Memories(self.checkpoints, self.notebooks)
+        self.chat_search = ChatSearch(catalog)
+        threads, ledger = Threads(build_graph(self.answerer, self.checkpoints), self.checkpoints), Ledger(catalog)
+        runner = Runner(self.sessions, threads, ledger, locks, self.sources, self.ingestion, self.endpoints)
+        self._parts.callback(runner.close)
+        runner.repair()
+        self.chat = Conversations(self.sessions, threads, ledger, runner, locks)
+        self.erasure = Erasure(catalog, self.checkpoints, threads, self.chat, locks)
+        self._parts.callback(self.erasure.worker.close)
+        self.erasure.worker.start()
+        self.transfer = Transfer(catalog, self.sessions, self.chat, threads, self.erasure, locks, self.sources)

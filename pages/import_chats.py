@@ -1,0 +1,19 @@
+"""Bring conversations in from a file."""
+
+import streamlit as st
+
+from notebook_core.ui.feedback import show_task
+from notebook_core.ui.importing import TASK, show_choices
+from notebook_core.ui.markdown import escape
+from notebook_core.ui.place import here
+
+st.title("Import chats", anchor=False)
+st.caption(f"They join **{escape(here().notebook.name)}**, where you can continue them.")
+
+if not show_task(TASK):
+    file = st.file_uploader(
+        "A JSON export from this app, a ChatGPT export, LangChain buffer memory, or Open Notebook's checkpoints.sqlite",
+        key=f"import-{st.session_state.get('imports', 0)}",
+    )
+    if file:
+        show_choices(file)

@@ -1,0 +1,20 @@
+"""Long-term memory."""
+
+import streamlit as st
+
+from notebook_core.serving import workspace
+from notebook_core.ui.dialogs import opener
+from notebook_core.ui.memory import remember, show_memory
+from notebook_core.ui.widgets import filtered, show_paged
+
+st.title("Memory", anchor=False)
+st.caption(
+    "Facts and preferences that the chat model is told in every chat. Nothing is remembered unless you ask, "
+    "here or with “Remember this” on a message."
+)
+st.button("Add a memory", icon=":material/add:", type="primary", on_click=opener("Add a memory", remember, "medium"))
+
+memories = workspace().memories.all()
+if memories and workspace().endpoints.default() is None:
+    st.info("Quoted answers do not use memory. It takes effect once a model answers.", icon=":material/info:")
+show_paged(filtered(memories, "memories", "memories", lambda memory: memory.content), "memories", show_memory)

@@ -1,0 +1,21 @@
+"""Models, and where the data is."""
+
+import streamlit as st
+
+from notebook_core.serving import workspace
+from notebook_core.ui.embedder import show_embedder
+from notebook_core.ui.endpoints import show_chat_models
+
+st.title("Settings", anchor=False)
+
+st.header("Chat model", anchor=False)
+with st.container():
+    show_chat_models()
+
+st.header("Search", anchor=False)
+with st.container():
+    show_embedder()
+
+st.header("Your data", anchor=False)
+st.caption("Everything is kept in this folder. Saved keys are in a file there that only you can read.")
+st.code(str(workspace().settings.data_dir), language=None, wrap_lines=True)

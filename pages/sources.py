@@ -1,0 +1,14 @@
+"""The notebook's sources."""
+
+import streamlit as st
+
+from notebook_core.ui.adding import show_other_ways, show_refusals, show_uploader
+from notebook_core.ui.sources import show_source_list
+
+st.title("Sources", anchor=False)
+show_uploader()
+with st.container(horizontal=True):
+    show_other_ways()
+with st.container():
+    show_refusals()
+show_source_list()
