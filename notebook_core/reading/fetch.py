@@ -65,6 +65,7 @@ class _Visit:
         self._allow_private = allow_private
         self._cancel = cancel
         self._deadline = time.monotonic() + limits.MAX_DOWNLOAD_SECONDS
+        self._trust = httpx.create_ssl_context()
         self._cookies: dict[str, dict[str, str]] = {}
 
     def get(self, url: str) -> Download:
@@ -111,7 +112,7 @@ class _Visit:
         timeout = max(0.1, min(_SILENCE_SECONDS, self._deadline - time.monotonic()))
         pinned, certificate_name = url.copy_with(host=host_address), {"sni_hostname": url.raw_host.decode()}
         with (
-            httpx.Client(transport=httpx.HTTPTransport(), timeout=timeout) as client,
+            httpx.Client(transport=httpx.HTTPTransport(verify=self._trust), timeout=timeout) as client,
             client.stream("GET", pinned, headers=headers, extensions=certificate_name) as response,
         ):
             for header in response.headers.get_list("set-cookie"):

@@ -1,7 +1,6 @@
 """Find a quote on its page, and paint over it."""
 
 import io
-import os.path
 import re
 from collections.abc import Iterable, Sequence
 from difflib import SequenceMatcher
@@ -32,7 +31,7 @@ def locate(quote: str, page_text: str, letters: str) -> list[range]:
 
     def agreement(start: int) -> int:
         behind, ahead = letters[max(0, start - _CONTEXT) : start][::-1], letters[start + len(wanted) :]
-        return len(os.path.commonprefix([before, behind])) + len(os.path.commonprefix([after, ahead]))
+        return _shared_start(before, behind) + _shared_start(after, ahead)
 
     start = max(starts, key=agreement)
     return [range(start, start + len(wanted))]
@@ -83,6 +82,11 @@ def paint(image: Image.Image, areas: Sequence[Rectangle]) -> PageImage:
     return PageImage(png.getvalue(), tuple(areas))
 
 
+def _shared_start(first: str, second: str) -> int:
+    differences = (index for index, (a, b) in enumerate(zip(first, second, strict=False)) if a != b)
+    return next(differences, min(len(first), len(second)))
+
+
 def _continues(stroke: Rectangle, area: Rectangle) -> bool:
     width, height = area.right - area.left, area.bottom - area.top
     shared_x = min(stroke.right, area.right) - max(stroke.left, area.left)
@@ -96,14 +100,15 @@ def _continues(stroke: Rectangle, area: Rectangle) -> bool:
 def _nearest(wanted: str, letters: str) -> list[range]:
     """The stretches that match a quote which is not quite what is printed, if they make up most of it."""
     # Short pieces of it vote on the place, so that stray matches elsewhere on the page are not painted.
-    pieces = {wanted[start : start + _MIN_MATCH]: start for start in range(len(wanted) - _MIN_MATCH + 1)}
+    length = _MIN_MATCH if len(wanted) > 4 * _MIN_MATCH else _MIN_MATCH // 2
+    pieces = {wanted[start : start + length]: start for start in range(len(wanted) - length + 1)}
     origins = [m.start() - start for piece, start in pieces.items() for m in re.finditer(re.escape(piece), letters)]
     if not origins:
         return []
     origin = max(set(origins), key=origins.count)
     first = max(0, origin - len(wanted) // 2)
     matcher = SequenceMatcher(None, letters[first : origin + 2 * len(wanted)], wanted, autojunk=False)
-    blocks = [block for block in matcher.get_matching_blocks() if block.size >= _MIN_MATCH // 2]
+    blocks = [block for block in matcher.get_matching_blocks() if block.size >= length // 2]
     if sum(block.size for block in blocks) < 0.6 * len(wanted):
         return []
     spans: list[range] = []

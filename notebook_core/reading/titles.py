@@ -8,7 +8,7 @@ from notebook_core.text import one_line
 _LEFTOVER = re.compile(
     r"^(microsoft (word|powerpoint|excel) - |untitled|unbenannt|doi:|https?:|[a-z]:\\|/)"
     r"|\.(docx?|pdf|dvi|tex|indd|qxd|qxp|pptx?|xlsx?|rtf|odt|e?ps|fm|txt|html?)$"
-    r"|^(\w+ )?(document|presentation|slide|title|template|draft|book|layout) ?\d*$"
+    r"|^(powerpoint |word |new |blank )?(document|presentation|slide|title|template|draft|book|layout) ?\d*$"
     # The heads of standard forms, which say nothing about the filing at hand.
     r"|securities and exchange commission|^(form \d+-[a-z]|united states|(table of )?contents|abstract|introduction)$",
     re.IGNORECASE,

@@ -66,10 +66,10 @@ def divide(blocks: Iterable[Block]) -> Iterator[list[Block]]:
     size = 0
     for block in (piece for whole in blocks for piece in pieces(whole)):
         new_section = block.kind == "heading" and size >= _ENOUGH_FOR_A_PAGE
-        if group and (new_section or size + len(block.text) > FULL_PAGE):
-            if group[-1].kind != "heading" or size > _ONE_PAGE:
-                yield group
-                group, size = [], 0
+        full = new_section or size + len(block.text) > FULL_PAGE
+        if group and full and (group[-1].kind != "heading" or size > _ONE_PAGE):
+            yield group
+            group, size = [], 0
         group.append(block)
         size += len(block.text) + 2
     if group:

@@ -1,68 +1,26 @@
 """HTML elements to blocks of the text that a browser shows. Web pages, EPUB and Markdown all come through here."""
 
 import re
-from typing import Literal
+from typing import Literal, TypeAlias
 
 import lxml.html  # type: ignore[import-untyped]
 
 from notebook_core.reading.flowing.blocks import Block, row
 from notebook_core.reading.writing import UNSPACED
 
-Element = lxml.html.HtmlElement
+Element: TypeAlias = lxml.html.HtmlElement
 _Kind = Literal["paragraph", "item", "heading"]
 
 HEADINGS = ("h1", "h2", "h3", "h4", "h5", "h6")
-_UNSHOWN = frozenset(
-    [
-        "head",
-        "script",
-        "style",
-        "template",
-        "noscript",
-        "svg",
-        "iframe",
-        "object",
-        "button",
-        "select",
-        "textarea",
-        "dialog",
-        "rt",
-        "rp",
-    ]
-)
-_BLOCKS = frozenset(
-    [
-        "p",
-        "div",
-        "section",
-        "article",
-        "main",
-        "header",
-        "footer",
-        "aside",
-        "nav",
-        "blockquote",
-        "figure",
-        "figcaption",
-        "address",
-        "details",
-        "summary",
-        "ul",
-        "ol",
-        "dl",
-        "dd",
-        "table",
-        "caption",
-        "tr",
-        "td",
-        "th",
-        "hr",
-        "form",
-        "fieldset",
-        "center",
-        "body",
-    ]
-)
+_UNSHOWN = frozenset({
+    "head", "script", "style", "template", "noscript", "svg", "iframe", "object", "button", "select", "textarea",
+    "dialog", "rt", "rp",
+})  # fmt: skip
+_BLOCKS = frozenset({
+    "p", "div", "section", "article", "main", "header", "footer", "aside", "nav", "blockquote", "figure",
+    "figcaption", "address", "details", "summary", "ul", "ol", "dl", "dd", "table", "caption", "tr", "td", "th",
+    "hr", "form", "fieldset", "center", "body",
+})  # fmt: skip
 _HIDDEN_STYLE = re.compile(r"display\s*:\s*none|visibility\s*:\s*hidden", re.IGNORECASE)
 # Print page numbers, which e-books leave in the middle of sentences, and the controls beside headings.
 _HIDDEN_CLASS = re.compile(r"pagenum|pagebreak|mw-editsection|headerlink|sr-only|visually-hidden|katex-html")

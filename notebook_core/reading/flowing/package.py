@@ -1,8 +1,10 @@
 """The XML inside zipped documents."""
 
+from typing import TypeAlias
+
 from lxml import etree  # type: ignore[import-untyped]
 
-Element = etree._Element
+Element: TypeAlias = etree._Element
 
 
 def parse_xml(data: bytes) -> Element:

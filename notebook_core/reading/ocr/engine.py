@@ -13,7 +13,7 @@ import cv2
 import numpy as np
 import onnxruntime  # type: ignore[import-untyped]
 from numpy.typing import NDArray
-from rapidocr.ch_ppocr_det.utils import DBPostProcess  # type: ignore[import-untyped]
+from rapidocr.ch_ppocr_det.utils import DBPostProcess
 
 Pixels = NDArray[np.uint8]
 # The corners of a line, clockwise from its top left.

@@ -12,7 +12,7 @@ from notebook_core.reading.writing import RIGHT_TO_LEFT
 
 _LAM_ALEF = re.compile("ل[اأإآ]")
 # Over one letter a glyph: Right-to-left, Left-to-right, Digit, Separator inside a number, Neutral.
-_LEFT_TO_RIGHT_RUN = re.compile("(?:D+(?:SD+)*)?L(?:[LDSN]*[LD])?|D+(?:SD+)*")
+_LEFT_TO_RIGHT_RUN = re.compile("(?:D+(?:SD+)*N?)?L(?:[LDSN]*[LD])?|D+(?:SD+)*")
 _RIGHT_TO_LEFT_RUN = re.compile("R(?:[RDSN]*R)?")
 
 

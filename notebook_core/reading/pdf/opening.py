@@ -41,10 +41,8 @@ def _repair(path: Path, file_name: str, password: str | None) -> pdfium.PdfDocum
 
     rebuilt = io.BytesIO()
     try:
-        # A download that was cut short lacks the end marker, without which pypdf does not try.
-        source = io.BytesIO(path.read_bytes() + b"\nstartxref\n0\n%%EOF\n")
         writer = pypdf.PdfWriter()
-        for page in pypdf.PdfReader(source, password=password or None).pages:
+        for page in pypdf.PdfReader(path, password=password or None).pages:
             writer.add_page(page)
         writer.write(rebuilt)
         return pdfium.PdfDocument(rebuilt.getvalue())
