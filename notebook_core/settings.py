@@ -20,6 +20,9 @@ class Settings:
     openai_base_url: str = ""
     openai_api_key: str = field(default="", repr=False)
     allow_private_urls: bool = False
+    database_url: str = field(default="", repr=False)
+    chroma_url: str = field(default="", repr=False)
+    checkpoint_url: str = field(default="", repr=False)
 
     @classmethod
     def from_environment(cls, environment: Mapping[str, str] = os.environ) -> "Settings":
@@ -38,6 +41,9 @@ class Settings:
             openai_base_url=text("OPENAI_BASE_URL"),
             openai_api_key=text("OPENAI_API_KEY"),
             allow_private_urls=text("NOTEBOOK_ALLOW_PRIVATE_URLS").lower() in {"1", "true", "yes", "on"},
+            database_url=text("NOTEBOOK_DATABASE_URL"),
+            chroma_url=text("NOTEBOOK_CHROMA_URL"),
+            checkpoint_url=text("NOTEBOOK_CHECKPOINT_URL"),
         )
 
 

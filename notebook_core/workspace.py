@@ -27,12 +27,7 @@ from notebook_core.reading.reader import Reader
 from notebook_core.removal import Removal
 from notebook_core.retrieval.index import PassageIndex
 from notebook_core.settings import Settings
-from notebook_core.storage.catalog import Catalog
-from notebook_core.storage.checkpoints import Checkpoints
-from notebook_core.storage.folder_lock import FolderLock
-from notebook_core.storage.locks import Locks
-from notebook_core.storage.originals import Originals
-from notebook_core.storage.secrets import Secrets
+from notebook_core.storage.stores import open_stores
 from notebook_core.tasks import Tasks
 
 
@@ -62,18 +57,9 @@ class Workspace:
         self.close()
 
     def _open_storage(self) -> None:
-        folder = self.settings.data_dir
-        self._parts.callback(FolderLock(folder).close)
-        self.catalog = Catalog(folder / "sqlite-db" / "catalog.sqlite")
-        self._parts.callback(self.catalog.close)
-        self.checkpoints = Checkpoints(
-            self.catalog, self.settings.checkpoint_file, folder / "sqlite-db" / "memory.sqlite"
-        )
-        self._parts.callback(self.checkpoints.close)
-        self.originals = Originals(folder / "originals")
-        self.originals.discard_partial()
-        self.secrets = Secrets(folder / "secrets.json")
-        self.locks = Locks()
+        self.stores = stores = self._parts.enter_context(open_stores(self.settings))
+        self.catalog, self.checkpoints, self.locks = stores.catalog, stores.checkpoints, stores.locks
+        self.originals, self.secrets = stores.originals, stores.secrets
 
     def _open_library(self, encoders: Encoders | None, reader: Reader | None) -> None:
         catalog, settings = self.catalog, self.settings
@@ -93,12 +79,9 @@ class Workspace:
         self.sources = Sources(catalog, self.index)
         self.page_store = PageStore(catalog, self.index)
         self.ingestion = Ingestion(
-            catalog,
             self.sources,
             self.page_store,
-            self.originals,
-            self.secrets,
-            self.locks,
+            self.stores,
             reader,
             settings.allow_private_urls,
         )
@@ -119,7 +102,7 @@ class Workspace:
         self._parts.callback(runner.close)
         runner.repair()
         self.chat = Conversations(self.sessions, threads, ledger, runner, locks)
-        self.erasure = Erasure(catalog, self.checkpoints, threads, self.chat, locks)
+        self.erasure = Erasure(self.stores, threads, self.chat)
         self._parts.callback(self.erasure.worker.close)
         self.erasure.worker.start()
         self.transfer = Transfer(catalog, self.sessions, self.chat, threads, self.erasure, locks, self.sources)

@@ -3,7 +3,7 @@
 import streamlit as st
 
 from notebook_core.serving import workspace
-from notebook_core.ui import place
+from notebook_core.ui import navigation, place
 from notebook_core.ui.markdown import escape
 from notebook_core.ui.sidebar import show_sessions
 from notebook_core.ui.sources import show_actions, show_watched_state
@@ -11,7 +11,7 @@ from notebook_core.ui.viewer import page_position, show_page
 
 current, space = place.here(), workspace()
 source = current.source
-st.page_link(place.SOURCES, label="All sources", icon=":material/arrow_back:", query_params=current.params())
+st.page_link(navigation.SOURCES, label="All sources", icon=":material/arrow_back:", query_params=current.params())
 
 if source:
     st.header(escape(source.title), anchor=False)
@@ -20,7 +20,7 @@ if source:
     st.caption(escape(" · ".join(str(detail) for detail in details if detail)))
     with st.container(horizontal=True, vertical_alignment="center"):
         if st.button("Chat about this source", icon=":material/forum:", type="primary", disabled=not source.askable):
-            place.go(place.CHAT, current.params(source=source.id))
+            place.go(navigation.CHAT, current.params(source=source.id))
         show_actions(source)
     show_watched_state(source)
     if sessions := space.sessions.about_source(source.id):

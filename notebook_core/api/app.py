@@ -10,7 +10,18 @@ from fastapi.responses import JSONResponse
 from starlette.routing import BaseRoute, Route
 
 from notebook_core import errors
-from notebook_core.api import chat, memories, models, notebooks, search, source_chat, source_intake, sources, transfer
+from notebook_core.api import (
+    chat,
+    memories,
+    models,
+    notebooks,
+    search,
+    source_chat,
+    source_intake,
+    sources,
+    transfer,
+    workbench,
+)
 from notebook_core.api.base import Problem
 from notebook_core.workspace import Workspace
 
@@ -45,7 +56,7 @@ def create_api(workspace: Callable[[], Workspace]) -> FastAPI:
     async def health() -> dict[str, str]:
         return {"status": "healthy"}
 
-    modules = (notebooks, source_intake, sources, search, transfer, chat, source_chat, memories, models)
+    modules = (notebooks, source_intake, sources, search, transfer, chat, source_chat, memories, models, workbench)
     for module in modules:
         api.include_router(module.router, prefix="/api", responses=_PROBLEMS)
     api.include_router(chat.router, include_in_schema=False)

@@ -7,10 +7,8 @@ from sqlalchemy import delete, insert, select
 from notebook_core.chat.conversations import Conversations
 from notebook_core.chat.threads import Threads
 from notebook_core.errors import Busy
-from notebook_core.storage.catalog import Catalog
-from notebook_core.storage.checkpoints import Checkpoints
-from notebook_core.storage.locks import Locks
 from notebook_core.storage.schema.chat import erasures, sessions
+from notebook_core.storage.stores import Stores
 from notebook_core.worker import Worker
 
 # Scrubbing rewrites whole files, so deletions made together share one pass.
@@ -20,15 +18,13 @@ _GATHER_SECONDS = 0.5
 class Erasure:
     """The session's rows go at once, leaving a note in `erasures`. The rest follows, even across a crash."""
 
-    def __init__(
-        self, catalog: Catalog, checkpoints: Checkpoints, threads: Threads, conversations: Conversations, locks: Locks
-    ) -> None:
-        self._catalog = catalog
-        self._checkpoints = checkpoints
+    def __init__(self, stores: Stores, threads: Threads, conversations: Conversations) -> None:
+        self._catalog = stores.catalog
+        self._checkpoints = stores.checkpoints
         self._threads = threads
         self._conversations = conversations
-        self._locks = locks
-        self.worker = Worker("erasing", self._erase)
+        self._locks = stores.locks
+        self.worker = Worker("erasing", self._erase, stores.poll_seconds)
 
     def delete_session(self, session_id: str) -> None:
         self._conversations.stop(session_id)

@@ -18,12 +18,10 @@ from notebook_core.library.sources import Sources, link_source
 from notebook_core.reading.document import Page
 from notebook_core.reading.fetch import Download, fetch
 from notebook_core.reading.reader import Reader
-from notebook_core.storage.catalog import Catalog
 from notebook_core.storage.identity import now
-from notebook_core.storage.locks import Locks
-from notebook_core.storage.originals import Originals, hash_content
+from notebook_core.storage.originals import hash_content
 from notebook_core.storage.schema.library import notebook_sources, sources
-from notebook_core.storage.secrets import Secrets
+from notebook_core.storage.stores import Stores
 from notebook_core.text import one_line
 from notebook_core.worker import Worker
 
@@ -36,29 +34,26 @@ logger = logging.getLogger(__name__)
 class Ingestion:
     def __init__(
         self,
-        catalog: Catalog,
         sources: Sources,
         pages: PageStore,
-        originals: Originals,
-        secrets: Secrets,
-        locks: Locks,
+        stores: Stores,
         reader: Reader,
         allow_private_urls: bool,
     ) -> None:
-        self._catalog = catalog
+        self._catalog = stores.catalog
         self._sources = sources
         self._pages = pages
-        self._originals = originals
-        self._secrets = secrets
-        self._locks = locks
+        self._originals = stores.originals
+        self._secrets = stores.secrets
+        self._locks = stores.locks
         self._reader = reader
         self._allow_private_urls = allow_private_urls
         self._cancels: dict[str, threading.Event] = {}
         self._progress: dict[str, tuple[int, int]] = {}
         self._closing = threading.Event()
         self._workers = (
-            Worker("reading", partial(self._take, ("queued", "reading"), self._read)),
-            Worker("scanning", partial(self._take, ("scanning",), self._scan)),
+            Worker("reading", partial(self._take, ("queued", "reading"), self._read), stores.poll_seconds),
+            Worker("scanning", partial(self._take, ("scanning",), self._scan), stores.poll_seconds),
         )
 
     def start(self) -> None:

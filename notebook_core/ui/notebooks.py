@@ -7,7 +7,7 @@ import streamlit as st
 from notebook_core.library.records import Notebook
 from notebook_core.serving import workspace
 from notebook_core.text import counted
-from notebook_core.ui import place
+from notebook_core.ui import navigation, place
 from notebook_core.ui.dialogs import close_dialog, confirm, dismiss, opener, submit
 from notebook_core.ui.feedback import notify
 from notebook_core.ui.markdown import escape
@@ -21,7 +21,7 @@ def show_notebook(notebook: Notebook) -> None:
             details = [counted(notebook.source_count, "source"), f"changed {age(notebook.updated)}"]
             details += [" ".join(notebook.description.split())] if notebook.description else []
             st.page_link(
-                place.CHAT,
+                navigation.CHAT,
                 label=f"**{escape(notebook.name)}** :small[{escape(' · '.join(details))}]",
                 query_params={"notebook": notebook.id},
                 width="stretch",
@@ -38,7 +38,7 @@ def new_notebook() -> None:
     if fields := _form("Create"):
         notebook = workspace().notebooks.create(*fields)
         dismiss()
-        place.go(place.CHAT, {"notebook": notebook.id})
+        place.go(navigation.CHAT, {"notebook": notebook.id})
 
 
 def _edit(notebook: Notebook) -> None:

@@ -14,14 +14,6 @@ from notebook_core.errors import StorageError
 from notebook_core.library.records import Notebook, Source
 from notebook_core.serving import workspace
 
-CHAT = "pages/chat.py"
-SOURCES = "pages/sources.py"
-SOURCE = "pages/source.py"
-MEMORY = "pages/memory.py"
-SETTINGS = "pages/settings.py"
-NOTEBOOKS = "pages/notebooks.py"
-IMPORT = "pages/import_chats.py"
-
 _creating = threading.Lock()
 
 

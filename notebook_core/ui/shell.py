@@ -3,26 +3,16 @@
 import streamlit as st
 
 from notebook_core.errors import NotebookError
-from notebook_core.ui import place
+from notebook_core.ui import navigation, place
 from notebook_core.ui.browser import ASSETS, apply_style
 from notebook_core.ui.dialogs import dismiss, show_dialog
 from notebook_core.ui.feedback import problems_shown, show_notices, show_problem
 from notebook_core.ui.sidebar import show_sidebar
 from notebook_core.ui.viewer import close_viewer, show_viewer
 
-_TITLES = {
-    place.CHAT: "Chat",
-    place.SOURCES: "Sources",
-    place.SOURCE: "Source",
-    place.MEMORY: "Memory",
-    place.SETTINGS: "Settings",
-    place.NOTEBOOKS: "Notebooks",
-    place.IMPORT: "Import chats",
-}
-
 
 def show() -> None:
-    pages = [st.Page(path, title=title, default=path == place.CHAT) for path, title in _TITLES.items()]
+    pages = [st.Page(path, title=title, default=path == navigation.CHAT) for path, title in navigation.TITLES.items()]
     page = st.navigation(pages, position="hidden")
     current = place.locate()
     name = current.session.name if current.session else f"{page.title} · {current.notebook.name}"

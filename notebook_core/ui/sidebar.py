@@ -7,34 +7,24 @@ import streamlit as st
 from notebook_core.chat.records import Session
 from notebook_core.serving import workspace
 from notebook_core.text import counted
-from notebook_core.ui import place
+from notebook_core.ui import navigation, place
 from notebook_core.ui.dialogs import open_dialog
 from notebook_core.ui.markdown import escape
 from notebook_core.ui.notebooks import new_notebook
 from notebook_core.ui.place import here
 from notebook_core.ui.widgets import age, menu
 
-_LINKS = (
-    (place.CHAT, "Chat", "forum"),
-    (place.SOURCES, "Sources", "library_books"),
-    (place.MEMORY, "Memory", "bookmark"),
-    (place.SETTINGS, "Settings", "settings"),
-)
 _CHATS_AT_ONCE = 25
 
 
 def show_sidebar(page: st.Page) -> None:
     _switcher(page)
-    with st.container(gap=None):
-        for start in range(0, len(_LINKS), 2):
-            for column, (path, label, icon) in zip(
-                st.columns(2, gap="xsmall", wrap=False), _LINKS[start:], strict=False
-            ):
-                column.page_link(
-                    path, label=label, icon=f":material/{icon}:", query_params=_params(path), width="stretch"
-                )
+    with st.container(key="links"):
+        for path, icon in navigation.SIDEBAR_ICONS.items():
+            label = navigation.TITLES[path]
+            st.page_link(path, label=label, icon=f":material/{icon}:", query_params=_params(path), width="stretch")
     if st.button("New chat", icon=":material/edit_square:", width="stretch"):
-        place.go(place.CHAT, here().params())
+        place.go(navigation.CHAT, here().params())
     _chats()
 
 
@@ -47,7 +37,7 @@ def show_sessions(sessions: Sequence[Session], key: str) -> None:
             is_open = session.id == st.session_state.thread_id
             with st.container(key="open" if is_open else None):
                 st.page_link(
-                    place.CHAT,
+                    navigation.CHAT,
                     label=f"{pin}{escape(session.name)} :small[{' · '.join(details)}]",
                     query_params=current.chat_params(session.id, session.notebook_id),
                     width="stretch",
@@ -60,7 +50,7 @@ def _params(path: str) -> dict[str, str]:
     if current.session and current.session.notebook_id:
         last[current.notebook.id] = current.session.id
     session_id = last.get(current.notebook.id)
-    if path == place.CHAT and session_id and workspace().sessions.find(session_id):
+    if path == navigation.CHAT and session_id and workspace().sessions.find(session_id):
         return {"chat": session_id}
     return current.params()
 
@@ -72,7 +62,7 @@ def _switcher(page: st.Page) -> None:
     st.session_state.notebook = current.notebook.id
 
     def switch() -> None:
-        place.go(place.SOURCES if page.title == "Source" else page, {"notebook": st.session_state.notebook})
+        place.go(navigation.SOURCES if page.title == "Source" else page, {"notebook": st.session_state.notebook})
 
     with st.container(horizontal=True, vertical_alignment="center", gap="xsmall", wrap=False):
         st.selectbox(
@@ -86,8 +76,8 @@ def _switcher(page: st.Page) -> None:
         )
         choices = {
             ":material/add: New notebook": lambda: open_dialog("New notebook", new_notebook),
-            ":material/tune: Manage notebooks": lambda: place.go(place.NOTEBOOKS, current.params()),
-            ":material/upload: Import chats": lambda: place.go(place.IMPORT, current.params()),
+            ":material/tune: Manage notebooks": lambda: place.go(navigation.NOTEBOOKS, current.params()),
+            ":material/upload: Import chats": lambda: place.go(navigation.IMPORT, current.params()),
         }
         menu("Notebook menu", "notebook-menu", choices)
 
@@ -119,7 +109,7 @@ def _hits(query: str) -> None:
         for hit in hits:
             title = escape(hit.session_title + elsewhere.get(hit.notebook_id or "", ""))
             st.page_link(
-                place.CHAT,
+                navigation.CHAT,
                 label=f"{title} :small[{marked(hit.before, hit.match, hit.after)}]",
                 query_params=current.chat_params(hit.session_id, hit.notebook_id, message=hit.message_id),
                 width="stretch",

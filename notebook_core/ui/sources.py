@@ -10,7 +10,7 @@ from notebook_core.library.records import Source
 from notebook_core.retrieval.index import VectorProgress
 from notebook_core.serving import workspace
 from notebook_core.text import counted, number_ranges, one_line
-from notebook_core.ui import place
+from notebook_core.ui import navigation, place
 from notebook_core.ui.dialogs import close_dialog, confirm, dismiss, opener, submit
 from notebook_core.ui.feedback import action, notify, problems_shown, show_problem
 from notebook_core.ui.markdown import escape
@@ -143,7 +143,9 @@ def _row(source: Source, ticked: set[str], vectors: VectorProgress | None) -> No
             show_tick(source, ticked, "collapsed")
             with st.container(key=f"list-{source.id}"):
                 label = f"**{escape(source.title)}** :small[{escape(details)}]"
-                st.page_link(place.SOURCE, label=label, query_params=here().params(source=source.id), width="stretch")
+                st.page_link(
+                    navigation.SOURCE, label=label, query_params=here().params(source=source.id), width="stretch"
+                )
             show_actions(source)
         show_state(source)
 
@@ -179,6 +181,6 @@ def _remove(source: Source) -> None:
         notify(f"Removed {one_line(source.title, 60)}.")
         if current.source:
             dismiss()
-            place.go(place.SOURCES, current.params())
+            place.go(navigation.SOURCES, current.params())
 
     confirm("Remove", remove)

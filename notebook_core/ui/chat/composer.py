@@ -9,7 +9,7 @@ from notebook_core.library.records import Source
 from notebook_core.models.endpoints import QUOTES
 from notebook_core.serving import workspace
 from notebook_core.text import counted, one_line
-from notebook_core.ui import place
+from notebook_core.ui import navigation, place
 from notebook_core.ui.adding import add_uploads
 from notebook_core.ui.chat.session_menu import show_chat_menu
 from notebook_core.ui.feedback import action, notify
@@ -33,7 +33,7 @@ def show_composer(sources: Sequence[Source]) -> None:
         with st.container(horizontal=True, vertical_alignment="center", wrap=False):
             if current.source:
                 label, params = f"Only {escape(current.source.short_name)}", current.params(source=current.source.id)
-                st.page_link(place.SOURCE, label=label, icon=":material/description:", query_params=params)
+                st.page_link(navigation.SOURCE, label=label, icon=":material/description:", query_params=params)
             elif sources:
                 _source_picker(sources)
             _model_picker()

@@ -10,7 +10,7 @@ from notebook_core.chat.records import Message, Session, Turn
 from notebook_core.models.endpoints import QUOTES
 from notebook_core.serving import workspace
 from notebook_core.text import counted
-from notebook_core.ui import place
+from notebook_core.ui import navigation, place
 from notebook_core.ui.answers import show_answer, show_trace
 from notebook_core.ui.browser import scroll_to
 from notebook_core.ui.chat.composer import model_names
@@ -84,7 +84,7 @@ def _quoted_label(*, with_pointer: bool) -> None:
         st.caption(":material/format_quote: Quoted from your sources.", width="content")
         pointing = with_pointer and not workspace().endpoints.options()
         if pointing and st.button(":small[Connect a model for written answers]", type="tertiary", size="small"):
-            place.go(place.SETTINGS, here().params())
+            place.go(navigation.SETTINGS, here().params())
 
 
 def _answer_actions(session: Session, turn: Turn, message: Message, busy: bool) -> None:
@@ -163,5 +163,5 @@ def _unfinished(session: Session, turn: Turn) -> None:
         with st.container(horizontal=True, vertical_alignment="center"):
             st.button(label, icon=icon, type="primary", on_click=action(partial(workspace().chat.resume, session.id)))
             if session.error:
-                st.page_link(place.SETTINGS, label="Settings", icon=":material/settings:", query_params=here().params())
+                st.page_link(navigation.SETTINGS, label="Settings", icon=":material/settings:", query_params=here().params())
             _versions(session, turn.id, turn.answer_versions, turn.id, busy=False)

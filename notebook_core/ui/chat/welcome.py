@@ -9,7 +9,7 @@ from notebook_core.library.records import Source
 from notebook_core.library.sample import SAMPLE_QUESTION, add_sample
 from notebook_core.serving import workspace
 from notebook_core.text import counted
-from notebook_core.ui import place
+from notebook_core.ui import navigation, place
 from notebook_core.ui.adding import show_other_ways, show_uploader
 from notebook_core.ui.chat.composer import send
 from notebook_core.ui.feedback import action
@@ -76,7 +76,7 @@ def _arrivals(waiting: bool) -> None:
     listed = min(len(unready), _ARRIVALS_SHOWN)
     if others := sum(source.status != "ready" for source in sources) - listed:
         label = f":small[{counted(others, 'other source' if listed else 'source')} cannot be asked yet]"
-        st.page_link(place.SOURCES, label=label, icon=":material/info:", query_params=current.params())
+        st.page_link(navigation.SOURCES, label=label, icon=":material/info:", query_params=current.params())
     show_search_status()
 
 

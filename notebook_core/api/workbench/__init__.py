@@ -1,0 +1,5 @@
+"""Routes for the literature review."""
+
+from fastapi import APIRouter
+
+router = APIRouter()
