@@ -11,6 +11,7 @@ from contextlib import suppress
 import charset_normalizer
 
 from notebook_core.reading.formats import unsupported
+from notebook_core.reading.writing import TERMINAL_COLOURS
 
 # UTF-32 comes first, as its little-endian mark starts with UTF-16's.
 _MARKS = (
@@ -42,7 +43,7 @@ _PUNCTUATION = frozenset("‘’“”„–—…«»°€£§©®™±×µ·�
 
 def decode(data: bytes, file_name: str) -> str:
     """Decode a text file, with "\\n" for line ends. Refuse what is not text at all."""
-    text = data.decode(guess_encoding(data), "replace")
+    text = TERMINAL_COLOURS.sub("", data.decode(guess_encoding(data), "replace"))
     sample = text[:_SAMPLE].rstrip("\x00")
     if len(_CONTROL.findall(sample)) > 3 + len(sample) / 25:
         raise unsupported(file_name)

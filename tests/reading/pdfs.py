@@ -91,7 +91,8 @@ def with_glyphs(content: str, meanings: dict[str, str]) -> bytes:
     pairs = "".join(
         f"<{ord(code):02x}> <{text.encode('utf-16-be', 'surrogatepass').hex()}>\n" for code, text in meanings.items()
     )
-    mapping = f"begincmap 1 begincodespacerange <00> <ff> endcodespacerange {len(meanings)} beginbfchar\n{pairs}endbfchar endcmap"
+    mapping = "begincmap 1 begincodespacerange <00> <ff> endcodespacerange "
+    mapping += f"{len(meanings)} beginbfchar\n{pairs}endbfchar endcmap"
     widths = " ".join(["600"] * 256)
     objects = [
         "<< /Type /Catalog /Pages 2 0 R >>",

@@ -43,9 +43,9 @@ def test_any_line_end_gives_the_same_text(text_of, line_end):
     assert text_of("One\ntwo\n\nThree".replace("\n", line_end), "NOTE.TXT") == "One\ntwo\n\nThree"
 
 
-def test_special_tokens_and_dollar_signs_stay_and_nul_goes(text_of):
+def test_special_tokens_and_dollar_signs_stay_and_control_codes_go(text_of):
     text = "It cost $9 million ($158 million today) <|endoftext|> and <unk> more"
-    assert text_of(text.replace("cost", "co\x00st"), "note.txt") == text_of(text, "note.md") == text
+    assert text_of(text.replace("cost", "\x1b[32mco\x00st\x1b[0m"), "note.txt") == text_of(text, "note.md") == text
 
 
 def test_hard_wrapped_text_is_unwrapped(text_of):
@@ -171,12 +171,14 @@ def test_a_jupyter_notebook_gives_prose_code_and_results_but_no_image_data(text_
 
 
 def test_subtitles_become_a_transcript_labelled_by_time(read, text_of):
-    srt = "1\n00:00:01,000 --> 00:00:02,000\n<i>The ice</i>\n\n2\n00:00:02,000 --> 00:00:04,000\nmoves.\n\n3\n01:02:03,000 --> 01:02:04,000\n42\n"
+    srt = "1\n00:00:01,000 --> 00:00:02,000\n<i>The ice</i>\n\n2\n00:00:02,000 --> 00:00:04,000\nmoves.\n\n"
+    srt += "3\n01:02:03,000 --> 01:02:04,000\n42\n"
     assert [(page.label, page.text) for page in read(srt, "talk.srt").pages] == [
         ("0:01", "The ice moves."),
         ("1:02:03", "42"),
     ]
-    vtt = "WEBVTT\n\nNOTE hidden\n\n00:01.000 --> 00:02.000 align:start\n<v Ada>Ice &amp; rock\n\nb\n00:02.000 --> 00:03.000\n<v Niels>Yes\n"
+    vtt = "WEBVTT\n\nNOTE hidden\n\n00:01.000 --> 00:02.000 align:start\n<v Ada>Ice &amp; rock\n\n"
+    vtt += "b\n00:02.000 --> 00:03.000\n<v Niels>Yes\n"
     assert text_of(vtt, "talk.vtt") == "Ada: Ice & rock\n\nNiels: Yes"
 
 

@@ -15,6 +15,7 @@ from notebook_core.reading.document import Document
 from notebook_core.reading.flowing.blocks import Block, paginate
 from notebook_core.reading.flowing.markup import blocks_of, parse
 from notebook_core.reading.titles import plausible_title, year_in
+from notebook_core.reading.writing import TERMINAL_COLOURS
 
 _FRONT_MATTER = re.compile(r"\s*---[ \t]*\n(.*?)\n(?:---|\.\.\.)[ \t]*(?:\n|$)", re.DOTALL)
 # Code comes first only to be passed over. As in Pandoc, a closing $ has no space before it and no digit after.
@@ -28,7 +29,6 @@ _HTML_TAGS = frozenset({
     "li", "mark", "ol", "p", "picture", "pre", "s", "script", "section", "small", "source", "span", "strong",
     "style", "sub", "summary", "sup", "table", "tbody", "td", "tfoot", "th", "thead", "tr", "u", "ul", "video",
 })  # fmt: skip
-_COLOURS = re.compile(r"\x1b\[[\d;]*[A-Za-z]")
 _MAX_OUTPUT_CHARACTERS = 3000
 
 
@@ -79,7 +79,9 @@ def _cell(cell: dict[str, Any]) -> Iterator[Block]:
         elif "ename" in output:
             yield Block(f"{output['ename']}: {output.get('evalue', '')}")
         elif not any(kind.startswith("image/") for kind in data):
-            yield Block(_shorten(_COLOURS.sub("", "".join(output.get("text") or data.get("text/plain", "")))), "code")
+            yield Block(
+                _shorten(TERMINAL_COLOURS.sub("", "".join(output.get("text") or data.get("text/plain", "")))), "code"
+            )
 
 
 def _shorten(output: str) -> str:

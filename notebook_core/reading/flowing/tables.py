@@ -49,8 +49,8 @@ def read_workbook(path: Path, file_name: str) -> Document:
 
 def _rows(text: str, delimiter: str) -> Iterator[list[str]]:
     # In a file where quotes do not pair up they are inch marks, and one would swallow the lines after it.
-    quoting = csv.QUOTE_NONE if _has_open_quote(text, delimiter) else csv.QUOTE_MINIMAL
-    return csv.reader(io.StringIO(text), delimiter=delimiter, skipinitialspace=True, quoting=quoting)
+    quote = None if _has_open_quote(text, delimiter) else '"'
+    return csv.reader(io.StringIO(text), delimiter=delimiter, skipinitialspace=True, quotechar=quote)
 
 
 def _has_open_quote(text: str, delimiter: str) -> bool:

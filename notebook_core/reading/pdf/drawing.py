@@ -42,6 +42,8 @@ def quoted_areas(page: pdfium.PdfPage, page_text: str, quotes: Sequence[str]) ->
     areas = []
     for span in (span for quote in quotes for span in locate(quote, page_text, letters)):
         start, end = owners[span.start], owners[span.stop - 1] + 1
+        # A ligature with no Unicode mapping has no letters here to be matched.
+        start -= start > 0 and not printed[start - 1][2].isprintable()
         while end < len(printed) and printed[end][2] in ".,;:!?)]%”’。":
             end += 1
         for _, run in groupby(printed[start:end], key=lambda item: item[0]):
