@@ -148,7 +148,8 @@ class Answerer:
         excerpts = [e for key in recent for e in key_sentences(self._index.passages_of(key), question, count)]
         if not excerpts:
             return declined_answer((), sources)
-        note = coverage_note(evidence.concerned(scope), len(recent))
+        quoted = {excerpt.passage.source_id for excerpt in excerpts}
+        note = coverage_note(evidence.concerned(scope), len(recent), [sources[k] for k in recent if k not in quoted])
         return quoted_answer(excerpts, sources, by_source=len(scope.sources) > 1, note=note)
 
     def _key_passages(self, question: str, source_ids: Sequence[str], budget: int) -> list[Passage]:

@@ -12,8 +12,11 @@ LEANS_BACK = re.compile(
     r"(?i:it|its|they|their|these|those|such|he|his|she|her|both|the (?:former|latter)"
     r"|this(?! (?:paper|study|work|report|article|document|survey|section)))\b"
 )
+_LABEL = re.compile(r"(?:(?:[•▪–-]|\(\d{1,2}\)|\d[.)]) +|(?i:abstract)[.:—– ]+)(?=[A-Z][a-z]* [a-z])")
 _CAPTION = re.compile(r"(?:Table|Figure|Fig\.) ?\w{1,3}[.:]?$")
 _SHORT = 60
+# "Comparison with baselines." at the start of a paragraph is a heading, for all its full stop.
+_RUN_IN_WORDS = 4
 
 
 def readable(sentences: Sequence[Excerpt], position: int) -> Excerpt:
@@ -27,11 +30,20 @@ def readable(sentences: Sequence[Excerpt], position: int) -> Excerpt:
         return _extended(_extended(excerpt, _run(before)), _run(after)[:1])
     if excerpt.text.endswith((":", "：")):
         return _extended(excerpt, after)
-    if not excerpt.is_prose and len(excerpt.text) < _SHORT:
+    if len(excerpt.text) < _SHORT and not (excerpt.is_prose and len(excerpt.text.split()) > _RUN_IN_WORDS):
         return _extended(excerpt, after[:1])
     if before and (LEANS_BACK.match(excerpt.text) or _CAPTION.match(before[0].text)) and not _is_row(before[0]):
         return _extended(excerpt, before[:1])
     return excerpt
+
+
+def without_label(excerpt: Excerpt) -> Excerpt:
+    """Drop the section heading or list mark that it opens with: it helps to find a sentence, not to read it."""
+    first, _, rest = excerpt.text.partition("\n")
+    if rest.strip() and first == excerpt.passage.heading and not _is_row(excerpt):
+        excerpt = Excerpt(excerpt.passage, excerpt.end - len(rest.lstrip()), excerpt.end)
+    label = None if "\n" in excerpt.text else _LABEL.match(excerpt.text)
+    return Excerpt(excerpt.passage, excerpt.start + label.end(), excerpt.end) if label else excerpt
 
 
 def _is_row(excerpt: Excerpt) -> bool:

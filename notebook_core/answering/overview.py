@@ -10,7 +10,7 @@ from collections import Counter
 from collections.abc import Sequence
 from dataclasses import dataclass
 
-from notebook_core.answering.context import LEANS_BACK
+from notebook_core.answering.context import LEANS_BACK, without_label
 from notebook_core.answering.excerpts import Excerpt, overlap, sentences_of
 from notebook_core.retrieval.passage import Passage
 
@@ -37,15 +37,17 @@ _ABSTRACT = re.compile(
     re.IGNORECASE,
 )
 _CONCLUSION = _pattern(r"conclu|summary|overview")
+_CLOSING_SECTION = _pattern(r"conclu|discussion|limitation|future|analysis|outlook")
 _OTHERS_WORK = _pattern(r"related work|previous work|prior work|appendix")
 _NOT_ALONE = _pattern(
-    r"(?:table|figure|fig\.|section|appendix|equation|eq\.|item|note) ?\(?\d|this section|et al|https?:|www\.|copyright|"
-    r"all rights|licen[sc]e|check mark|forward-looking|equal contribution|corresponding author|is organi[sz]ed as|"
-    r"as follows|see\b|\w+@\w|table of contents"
+    r"(?:table|figure|fig\.|section|appendix|equation|eq\.|item|note) ?\(?\d|this section|et al|https?:|www\.|"
+    r"copyright|all rights|licen[sc]e|check mark|forward-looking|equal contribution|corresponding author|"
+    r"is organi[sz]ed as|as follows|see\b|\w+@\w|table of contents|incorporated (?:herein )?by reference"
 )
-_LABEL = re.compile(r"(?:[•▪–-]|\(?\d{1,2}[.)]) +(?=[A-Z])|(?i:abstract)[.:—– ]+(?=[A-Z])")
+_DEFINES = re.compile(r"[^,.]{2,60} (?:is|are) (?:an?|one of the|the (?:\w+est|most)) ")
 _REPEATS = 0.55
 _LONGEST_ABSTRACT = 14
+_OPENING_SENTENCES = 60
 # Enough for the whole of a paper. Of a book, the opening, the key sections and an even sample are read.
 _MOST_PASSAGES = 120
 
@@ -59,8 +61,13 @@ class _Scored:
 
 
 def key_sentences(passages: Sequence[Passage], question: str, count: int) -> list[Excerpt]:
-    """Up to `count` sentences of one source, in reading order: what it sets out to do, and what it finds."""
+    """Up to `count` sentences of one source, in reading order: what it sets out to do, and what it finds.
+
+    A question about limitations gets only those, and so may get nothing.
+    """
     remaining = _scored(passages, question)
+    if _LIMITATION.search(question):
+        remaining = [scored for scored in remaining if _admits_limitation(scored.sentence)]
     wants_findings = bool(_ASKS_FOR_FINDINGS.search(question))
     chosen: list[Excerpt] = []
     while remaining and len(chosen) < count:
@@ -73,7 +80,7 @@ def key_sentences(passages: Sequence[Passage], question: str, count: int) -> lis
         remaining = [
             s for s in remaining if s is not best and overlap(s.sentence.terms, best.sentence.terms) < _REPEATS
         ]
-    return sorted(map(_without_label, chosen), key=lambda excerpt: excerpt.place)
+    return sorted(map(without_label, chosen), key=lambda excerpt: excerpt.place)
 
 
 def key_passages(passages: Sequence[Passage], question: str) -> list[Passage]:
@@ -107,13 +114,14 @@ def _scored(passages: Sequence[Passage], question: str) -> list[_Scored]:
             + 2.5 * (sentence in abstract)
             - 1.5 * (sentence in background)
             + 1.2 * bool(_CONCLUSION.search(heading) and sentence not in abstract)
-            + 8.0 * bool(wants_limitations and _LIMITATION.search(text))
-            + 6.0 * bool(wants_limitations and _LIMITATION.match(heading.lstrip("0123456789. ")))
+            + 1.5 * bool(not abstract and position < _OPENING_SENTENCES and _DEFINES.match(text))
+            + 8.0 * (wants_limitations and _admits_limitation(sentence))
             - 1.5 * bool(_OTHERS_WORK.search(heading))
-            - 2.0 * bool(_NOT_ALONE.search(text))
+            - 4.0 * bool(_NOT_ALONE.search(text))
             - 2.0 * (sum(map(str.isupper, text)) > len(text) / 4)
             - 0.7 * bool(LEANS_BACK.match(text))
             - 0.5 * (len(text) > 380)
+            - 1.5 * (len(text) < 36)
         )
 
     return [
@@ -122,9 +130,19 @@ def _scored(passages: Sequence[Passage], question: str) -> list[_Scored]:
     ]
 
 
+def _admits_limitation(sentence: Excerpt) -> bool:
+    """The limitations named early in a paper are those of the work before it."""
+    heading = sentence.passage.heading
+    if _LIMITATION.match(heading.lstrip("0123456789. ")):
+        return True
+    return bool(_LIMITATION.search(sentence.text) and (not heading or _CLOSING_SECTION.search(heading)))
+
+
 def _abstract(sentences: Sequence[Excerpt]) -> list[Excerpt]:
     """The section so headed near the start, or else the first statement of an aim and what follows it."""
-    opening = [sentence for sentence in sentences if sentence.passage.page <= 4]
+    opening = [
+        sentence for sentence in sentences if sentence.passage.page <= 4 and not _NOT_ALONE.search(sentence.text)
+    ]
     headed = (
         n for n, s in enumerate(opening) if _ABSTRACT.match(s.passage.heading) or s.text[:8].lower() == "abstract"
     )
@@ -134,11 +152,6 @@ def _abstract(sentences: Sequence[Excerpt]) -> list[Excerpt]:
     if start is None:
         return []
     return [s for s in opening[start : start + length] if s.passage.heading == opening[start].passage.heading]
-
-
-def _without_label(excerpt: Excerpt) -> Excerpt:
-    label = _LABEL.match(excerpt.text)
-    return Excerpt(excerpt.passage, excerpt.start + label.end(), excerpt.end) if label else excerpt
 
 
 def _sampled(passages: Sequence[Passage]) -> list[Passage]:

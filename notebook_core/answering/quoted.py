@@ -1,5 +1,6 @@
 """Answers written without a model: the sources' own sentences, or why there are none."""
 
+import re
 from collections.abc import Mapping, Sequence
 
 from notebook_core.answering.evidence import Evidence, Scope
@@ -23,10 +24,10 @@ def quoted_answer(
     for number, excerpt in enumerate(excerpts, 1):
         source = sources[excerpt.passage.source_id]
         if by_source and source is previous:
-            content += " "
+            content += "\n"
         else:
             content += "\n\n" if content else ""
-            content += f"{disarm_references(source.short_name)}: " if by_source else ""
+            content += f"{disarm_references(source.short_name)}:\n" if by_source else ""
         text = f"{_displayed(excerpt)} [{number}]"
         end = len(content) + len(text)
         claims.append(Claim(text=text, citations=(number,), verdict="matched", start=len(content), end=end))
@@ -87,4 +88,6 @@ def _named(sources: Sequence[Source]) -> str:
 
 
 def _displayed(excerpt: Excerpt) -> str:
-    return disarm_references("\n".join(" ".join(line.split()) for line in excerpt.text.splitlines() if line.strip()))
+    """Rows and list items keep their lines, and a sentence that was broken in two is mended."""
+    lines = "\n".join(" ".join(line.split()) for line in excerpt.text.splitlines() if line.strip())
+    return disarm_references(re.sub(r"(?<=[^\W\d]|,)\n(?=[a-z]+ [a-z]|\([A-Za-z]{2})", " ", lines))

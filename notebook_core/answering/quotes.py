@@ -6,7 +6,7 @@ from collections import Counter
 from collections.abc import Collection, Sequence
 from dataclasses import dataclass
 
-from notebook_core.answering.context import readable
+from notebook_core.answering.context import readable, without_label
 from notebook_core.answering.excerpts import Excerpt, overlap, sentences_of
 from notebook_core.answering.markers import disarm_references
 from notebook_core.models.encoders import Encoders
@@ -146,4 +146,4 @@ def _best(scores: dict[Excerpt, float], most: int, margin: float) -> tuple[Excer
             widened = [*chosen, excerpt]
         if widened != chosen and sum(len(other.text) + 1 for other in widened) <= _LONGEST_ANSWER:
             chosen, taken = widened, taken + 1
-    return tuple(chosen)
+    return tuple(map(without_label, chosen))

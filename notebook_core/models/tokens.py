@@ -2,9 +2,10 @@
 
 import math
 import re
+from bisect import bisect_right
 from functools import lru_cache
 
-_PIECE = re.compile(r"[A-Za-z]+|[^\x00-\x7f]+|[^ ]| (?![A-Za-z])")
+_PIECE = re.compile(r"[A-Za-z]{1,64}|[^\x00-\x7f]{1,64}|[^ ]| (?![A-Za-z])")
 
 # The letters that commonly follow each letter in English. Tokenizers merge such pairs and split at the others,
 # which is why random letters, identifiers and other languages cost more than English of the same length.
@@ -23,15 +24,16 @@ def estimate_tokens(text: str) -> int:
 
 
 def clip_to_tokens(text: str, tokens: int) -> str:
-    """The longest opening of `text` that fits in `tokens`."""
-    # No piece holds as many as ten characters to a token, which bounds the work on a huge text.
-    low, high = 0, min(len(text), max(tokens, 0) * 10)
-    if estimate_tokens(text[:high]) <= tokens:
-        return text[:high]
-    while low < high:
-        middle = (low + high + 1) // 2
-        low, high = (middle, high) if estimate_tokens(text[:middle]) <= tokens else (low, middle - 1)
-    return text[:low]
+    """An opening of `text` that fits in `tokens`."""
+    spent = 0.0
+    for match in _PIECE.finditer(text):
+        piece = match.group()
+        if spent + (cost := _piece_tokens(piece)) > tokens:
+            fitting = bisect_right(range(1, len(piece)), tokens - spent, key=lambda end: _piece_tokens(piece[:end]))
+            # A space costs nothing only while a word follows it.
+            return text[: match.start() + fitting].rstrip(" ")
+        spent += cost
+    return text
 
 
 def _piece_tokens(piece: str) -> float:
@@ -49,9 +51,9 @@ def _word_tokens(word: str) -> float:
 def _character_tokens(character: str) -> float:
     """A script that the vocabulary lacks takes a token for each byte of UTF-8."""
     if "\u0410" <= character <= "\u044f":
-        return 0.9
+        return 0.875
     if "\u0370" <= character <= "\u06ff":
-        return 1.4
+        return 1.375
     if "\u3000" <= character <= "\u9fff":
-        return 2.4
+        return 2.375
     return len(character.encode("utf-8", "surrogatepass"))

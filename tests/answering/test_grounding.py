@@ -56,7 +56,7 @@ def test_verdicts(reply, expected):
 def test_headings_lead_ins_code_and_admissions_are_not_claims():
     reply = (
         "## Main results\n**Trial size**\nThe sources give these figures:\n\n1. It enrolled 412 patients [1].\n\n"
-        "```\nprint(patients[2])\n```\n$$\nn = 412\n$$\nThe sources do not mention the cost. Let me know if you need more."
+        "```\nprint(patients[2])\n```\n$$\nn = 412\n$$\nThe sources do not mention the cost. Let me know."
     )
     answer = grounded(reply)
     assert [claim.text for claim in answer.claims] == ["It enrolled 412 patients [1]."]

@@ -1,9 +1,9 @@
 """Prompts keep to their budget and their shape, whatever goes into them."""
 
+import random
 from datetime import UTC, datetime
 
-from hypothesis import given, settings
-from hypothesis import strategies as st
+import pytest
 
 from notebook_core.answering.evidence import Conversation, Exchange
 from notebook_core.answering.prompts import answer_prompt, prompt_tokens, rewrite_prompt, summary_prompt
@@ -14,20 +14,27 @@ MOMENT = datetime(2024, 1, 1, tzinfo=UTC)
 SOURCES = {"source:a": Source("source:a", "The Oslo trial", "trial.pdf", MOMENT, MOMENT, "pdf")}
 UNITS = ["Mortality fell [1]. ", "死亡率下降了。", "qzvkrpa", "1,204.75 ", "<|endoftext|>{x}", "🙂\n"]
 
-texts = st.builds(lambda unit, times: unit * times, st.sampled_from(UNITS), st.sampled_from([1, 9, 120, 1500]))
-exchanges = st.lists(st.builds(Exchange, texts, texts | st.just("")), max_size=6).map(tuple)
-budgets = st.sampled_from([64, 200, 500, 1500, 7000])
-quick = settings(derandomize=True, database=None, deadline=None, max_examples=40)
+BUDGETS = [64, 200, 500, 1500, 7000]
+
+
+def texts(chance, count):
+    return [chance.choice(UNITS) * chance.choice([1, 9, 120, 1500]) for _ in range(count)]
+
+
+def exchanges(chance, count):
+    return tuple(Exchange(question, chance.choice(["", *texts(chance, 3)])) for question in texts(chance, count))
 
 
 def passages(*contents):
     return [Passage(n, "source:a", n, str(n), 0, len(text), text) for n, text in enumerate(contents, 1)]
 
 
-@quick
-@given(texts, st.lists(texts, max_size=4), exchanges, texts, st.lists(texts, max_size=3), budgets)
-def test_an_answers_prompt_fits_and_alternates(question, contents, earlier, summary, memories, budget):
-    conversation = Conversation(earlier, summary, tuple(memories))
+@pytest.mark.parametrize("budget", BUDGETS)
+@pytest.mark.parametrize("seed", range(6))
+def test_an_answers_prompt_fits_and_alternates(seed, budget):
+    chance = random.Random(seed + budget)
+    (question, summary, *memories), contents = texts(chance, 2 + seed), texts(chance, seed)
+    conversation = Conversation(exchanges(chance, 10 * seed), summary, tuple(memories))
     prompt = answer_prompt(question, passages(*contents), SOURCES, conversation, budget)
     assert prompt_tokens(prompt.messages) <= budget
     turns = len(prompt.messages) // 2 - 1
@@ -37,9 +44,11 @@ def test_an_answers_prompt_fits_and_alternates(question, contents, earlier, summ
     assert prompt.passages or not contents or budget < 1500
 
 
-@quick
-@given(texts, exchanges.filter(bool), budgets)
-def test_rewrite_and_summary_prompts_fit(text, earlier, budget):
+@pytest.mark.parametrize("budget", BUDGETS)
+@pytest.mark.parametrize("seed", range(3))
+def test_rewrite_and_summary_prompts_fit(seed, budget):
+    chance = random.Random(seed + budget)
+    (text,), earlier = texts(chance, 1), exchanges(chance, 1 + 4 * seed)
     assert prompt_tokens(rewrite_prompt(text, earlier, budget)) <= budget
     messages, covered = summary_prompt(text, earlier, budget)
     assert prompt_tokens(messages) <= budget

@@ -1,0 +1,161 @@
+"""Questions answered from a real index, with the real encoders and without them."""
+
+import json
+from dataclasses import replace
+
+import pytest
+
+from notebook_core.answering.answerer import Answerer
+from notebook_core.answering.evidence import Conversation, Evidence, Exchange, Scope
+from notebook_core.answering.prompts import prompt_tokens
+from notebook_core.models.encoders import Encoders
+from notebook_core.settings import Settings
+from notebook_core.workspace import Workspace
+
+TEXTS = {
+    "The Oslo heart trial": (
+        "Heart failure is a common cause of death. In this study, we examine whether Zentrol lowers mortality. "
+        "The trial enrolled 412 patients in Oslo [1]. It was funded by the Nansen Foundation. "
+        "We found that mortality fell by 18% in the treated group.\n\n"
+        "Zentrol is a beta blocker that was discovered in 1987. The drug costs $9 million ($158 million today) to make."
+    ),
+    "The Bergen sleep trial": (
+        "In this study, we investigate how evening light affects sleep. The trial enrolled 96 students in Bergen. "
+        "We found that blue light delayed sleep by 40 minutes."
+    ),
+    "Der Rhein": "Der Rhein ist ein Fluss. Die Quelle liegt in der Schweiz. Seine Länge beträgt 1233 Kilometer.",
+    "长城": "长城是古代的防御工程。明长城全长约8850公里。每年有很多游客来参观。",
+}
+
+
+@pytest.fixture(scope="module")
+def library(tmp_path_factory, encoders):
+    folder = tmp_path_factory.mktemp("answers")
+    with Workspace(Settings(folder, folder / "checkpoints.sqlite", folder), encoders=encoders) as workspace:
+        yield workspace
+
+
+@pytest.fixture(scope="module")
+def scope(library):
+    return notebook_of(library, TEXTS)
+
+
+@pytest.fixture(params=["with encoders", "without"])
+def answerer(request, library, tmp_path):
+    return library.answerer if request.param == "with encoders" else Answerer(library.index, Encoders(tmp_path))
+
+
+def notebook_of(library, texts):
+    notebook = library.notebooks.create("Papers").id
+    ids = [library.intake.add_text([notebook], text, title).source.id for title, text in texts.items()]
+    library.ingestion.wait(ids)
+    return Scope(notebook, tuple(map(library.sources.get, ids)))
+
+
+def ask(answerer, question, scope, earlier=()):
+    stored = json.dumps(answerer.gather(question, scope, earlier).model_dump(mode="json"))
+    return answerer.quote(question, Evidence.model_validate_json(stored), scope)
+
+
+def titles(answer):
+    return list(dict.fromkeys(citation.source_title for citation in answer.citations))
+
+
+@pytest.mark.parametrize(
+    ("question", "fact"),
+    [
+        ("How many patients were enrolled in Oslo?", "412"),
+        ("How much does the drug cost to make?", "$9 million ($158 million today)"),
+        ("Wie viele Kilometer beträgt die Länge des Rheins?", "1233"),
+        ("明长城全长多少公里？", "8850"),
+    ],
+)
+def test_the_first_quote_holds_the_answer_in_the_sources_exact_words(answerer, scope, question, fact):
+    answer = ask(answerer, question, scope)
+    assert (answer.status, answer.quoted) == ("complete", True)
+    assert fact in answer.citations[0].quote
+    assert all(citation.quote in TEXTS[citation.source_title] for citation in answer.citations)
+    assert all(answer.content[claim.start : claim.end] == claim.text for claim in answer.claims)
+
+
+def test_a_pronoun_brings_its_sentence_and_a_sources_reference_is_no_marker(answerer, scope):
+    answer = ask(answerer, "Which foundation funded the trial?", scope)
+    assert "The trial enrolled 412 patients in Oslo [ref. 1]. It was funded by the Nansen Foundation." in answer.content
+
+
+def test_an_off_topic_question_is_declined_with_the_closest_passages(answerer, scope):
+    answer = ask(answerer, "Which group won the football championship in Brazil?", scope)
+    assert (answer.status, answer.citations) == ("no_evidence", ())
+    assert answer.closest
+    assert len(answer.trace.silent) == answer.trace.searched_count == len(TEXTS)
+
+
+def test_a_follow_up_works_without_a_model(answerer, scope):
+    answer = ask(answerer, "When was it discovered?", scope, [Exchange("What is Zentrol?")])
+    assert "1987" in answer.citations[0].quote
+    assert "Zentrol" in answer.trace.queries
+
+
+def test_asking_for_more_does_not_repeat_the_last_quote(answerer, scope):
+    question = "When was Zentrol discovered?"
+    first = ask(answerer, question, scope)
+    more = ask(answerer, "Tell me more", scope, [Exchange(question, first.content)])
+    assert titles(more) == ["The Oslo heart trial"]
+    assert first.citations[0].quote not in more.content
+
+
+def test_an_overview_draws_on_every_source(library, scope):
+    answer = ask(library.answerer, "How do these sources differ?", scope)
+    assert titles(answer) == list(TEXTS)
+    assert "we examine whether Zentrol" in answer.content
+    assert "mortality fell by 18%" in answer.content
+
+
+def test_a_question_about_each_source_names_the_silent_ones(library, scope):
+    answer = ask(library.answerer, "How many people were enrolled in the trial in each paper?", scope)
+    assert titles(answer) == ["The Oslo heart trial", "The Bergen sleep trial"]
+    assert "Nothing on this was found in Der Rhein; 长城." in answer.content
+
+
+def test_a_named_source_is_the_only_one_searched(library, scope):
+    answer = ask(library.answerer, "How many were enrolled, according to the sleep paper?", scope)
+    assert titles(answer) == ["The Bergen sleep trial"]
+
+
+def test_with_nothing_to_read_the_answer_says_what_to_do(library, scope):
+    assert "Drop a file" in ask(library.answerer, "Why?", Scope(scope.notebook_id, ())).content
+    reading = replace(scope, sources=(*scope.sources[:1], replace(scope.sources[1], status="reading")))
+    answer = ask(library.answerer, "Summarise the latest source", reading)
+    assert (answer.status, answer.trace.unreadable) == ("no_evidence", ("The Bergen sleep trial",))
+    assert "still being read" in answer.content
+
+
+def test_a_source_removed_after_the_search_is_neither_quoted_nor_shown_to_a_model(library, scope):
+    question = "How many patients were enrolled in Oslo?"
+    evidence, rest = library.answerer.gather(question, scope), replace(scope, sources=scope.sources[1:])
+    assert "412" not in library.answerer.quote(question, evidence, rest).content
+    assert "412" not in library.answerer.prompt(question, evidence, rest, Conversation(), 4000).messages[-1].text
+
+
+def test_a_models_rewrite_adds_to_the_question(library, scope):
+    evidence = library.answerer.gather("And the light?", scope, rewritten="<think>Hm.</think>What does Zentrol cost?")
+    prompt = library.answerer.prompt("And the light?", evidence, scope, Conversation(), 4000)
+    assert prompt.trace.queries == ("And the light?", "What does Zentrol cost?")
+    assert all(fact in prompt.messages[-1].text for fact in ("blue light", "$9 million"))
+
+
+def test_evidence_and_trace_stay_small_in_a_large_notebook(library, scope):
+    others = tuple(replace(scope.sources[0], id=f"source:{n:020}") for n in range(500))
+    large, question = replace(scope, sources=others + scope.sources), "And its patients? " + "qzvkrpa " * 125
+    evidence = library.answerer.gather(question, large, [Exchange(question)])
+    assert len(evidence.model_dump_json()) < 400
+    assert len(library.answerer.quote(question, evidence, large).trace.model_dump_json()) < 1000
+
+
+def test_an_overviews_prompt_shows_every_source_even_in_a_small_budget(library):
+    filler = "The field season was long and the weather was poor. " * 15
+    many = notebook_of(library, {f"Fern {n}": f"In this study, we describe fern {n}. {filler}" for n in range(8)})
+    evidence = library.answerer.gather("Summarise my sources", many)
+    prompt = library.answerer.prompt("Summarise my sources", evidence, many, Conversation(), 1200)
+    assert {passage.source_id for passage in prompt.passages} == {source.id for source in many.sources}
+    assert prompt_tokens(prompt.messages) <= 1200
