@@ -1,4 +1,4 @@
-"""Notebooks, sources and their pages."""
+"""Notebooks, sources, their pages, and notes."""
 
 from sqlalchemy import JSON, Boolean, Column, ForeignKey, Integer, Table, Text
 
@@ -61,4 +61,16 @@ pages = Table(
     Column("text", Text, nullable=False),
     Column("headings", JSON, nullable=False, default=list),
     Column("boxes", JSON, nullable=False, default=list),
+)
+
+# A note is also a source of the format "note", which gives it a title, a notebook, passages and a tick.
+notes = Table(
+    "notes",
+    metadata,
+    Column("id", ForeignKey("sources.id", ondelete="CASCADE"), primary_key=True),
+    Column("content", Text, nullable=False),
+    Column("note_type", Text, nullable=False),
+    Column("citations", JSON, nullable=False, default=list),
+    # Rises with each save, so that an editor can tell that another one saved first.
+    Column("revision", Integer, nullable=False),
 )

@@ -1,0 +1,89 @@
+"""Matrices, drafts, bibliographies, transformations and insights. Each goes with its notebook or source."""
+
+from sqlalchemy import JSON, Boolean, Column, ForeignKey, Integer, Table, Text
+
+from notebook_core.storage.schema.base import Moment, metadata
+
+matrices = Table(
+    "matrices",
+    metadata,
+    Column("id", Text, primary_key=True),
+    Column("notebook_id", ForeignKey("notebooks.id", ondelete="CASCADE"), nullable=False, index=True),
+    Column("title", Text, nullable=False),
+    Column("model_override", Text),
+    # The queue is the missing cells of every matrix that is "active", rather than "stopped" or "failed".
+    Column("status", Text, nullable=False),
+    Column("error", Text),
+    Column("created", Moment, nullable=False),
+    Column("updated", Moment, nullable=False),
+)
+
+matrix_columns = Table(
+    "matrix_columns",
+    metadata,
+    Column("id", Text, primary_key=True),
+    Column("matrix_id", ForeignKey("matrices.id", ondelete="CASCADE"), nullable=False, index=True),
+    Column("position", Integer, nullable=False),
+    Column("question", Text, nullable=False),
+)
+
+matrix_cells = Table(
+    "matrix_cells",
+    metadata,
+    Column("column_id", ForeignKey("matrix_columns.id", ondelete="CASCADE"), primary_key=True),
+    Column("source_id", ForeignKey("sources.id", ondelete="CASCADE"), primary_key=True, index=True),
+    Column("answer", JSON, nullable=False),
+    Column("correction", Text),
+)
+
+drafts = Table(
+    "drafts",
+    metadata,
+    Column("notebook_id", ForeignKey("notebooks.id", ondelete="CASCADE"), primary_key=True),
+    Column("text", Text, nullable=False),
+    # The last finished check, which holds the text as it then was.
+    Column("checked", JSON(none_as_null=True)),
+)
+
+bibliography_entries = Table(
+    "bibliography_entries",
+    metadata,
+    Column("notebook_id", ForeignKey("notebooks.id", ondelete="CASCADE"), primary_key=True),
+    Column("key", Text, primary_key=True),
+    Column("kind", Text, nullable=False),
+    Column("fields", JSON, nullable=False),
+    Column("source_id", ForeignKey("sources.id", ondelete="SET NULL"), index=True),
+    # The user chose the source, or chose none, so matching leaves the entry alone.
+    Column("chosen", Boolean, nullable=False, default=False),
+)
+
+transformations = Table(
+    "transformations",
+    metadata,
+    Column("id", Text, primary_key=True),
+    Column("title", Text, nullable=False),
+    Column("description", Text, nullable=False),
+    Column("prompt", Text, nullable=False),
+    Column("created", Moment, nullable=False),
+    Column("updated", Moment, nullable=False),
+)
+
+insights = Table(
+    "insights",
+    metadata,
+    Column("id", Text, primary_key=True),
+    # An insight is of one source or of one notebook.
+    Column("source_id", ForeignKey("sources.id", ondelete="CASCADE"), index=True),
+    Column("notebook_id", ForeignKey("notebooks.id", ondelete="CASCADE"), index=True),
+    # Copies, so that an insight outlives a change to its transformation.
+    Column("title", Text, nullable=False),
+    Column("prompt", Text, nullable=False),
+    Column("model_override", Text),
+    Column("status", Text, nullable=False, index=True),
+    Column("error", Text),
+    # What the model has written so far, so that a restart repeats no finished call.
+    Column("progress", JSON(none_as_null=True)),
+    Column("answer", JSON(none_as_null=True)),
+    Column("created", Moment, nullable=False),
+    Column("updated", Moment, nullable=False),
+)
