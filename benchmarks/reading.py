@@ -68,16 +68,16 @@ def read_fully(reader: Reader, path: Path, password: str | None) -> list[str]:
         if page.state == "waiting":
             start = time.perf_counter()
             page = reader.recognise(path, page, password=password)
-            print(
-                f"OCR of {path.name}, page {page.number}: {len(page.text):,} characters in {time.perf_counter() - start:.1f} s"
-            )
+            seconds = time.perf_counter() - start
+            print(f"OCR of {path.name}, page {page.number}: {len(page.text):,} characters in {seconds:.1f} s")
         texts.append(page.text)
     return texts
 
 
 def cost_of_reading(path: Path) -> Cost:
-    """From a cold start, with the child process counted in."""
-    peak, processor_seconds = 0, 0.0
+    """From a cold start, with the child processes counted in."""
+    peak = 0
+    used: dict[int, float] = {}
     with closing(Reader()) as reader, ThreadPoolExecutor(1) as pool:
         start = time.perf_counter()
         reading = pool.submit(reader.read, path, path.name)
@@ -86,8 +86,8 @@ def cost_of_reading(path: Path) -> Cost:
             with suppress(psutil.Error):
                 children = psutil.Process().children(recursive=True)
                 peak = max(peak, sum(child.memory_info().rss for child in children))
-                processor_seconds = sum(sum(child.cpu_times()[:2]) for child in children)
-        return Cost(len(reading.result().pages), time.perf_counter() - start, processor_seconds, peak)
+                used |= {child.pid: sum(child.cpu_times()[:2]) for child in children}
+        return Cost(len(reading.result().pages), time.perf_counter() - start, sum(used.values()), peak)
 
 
 def measure_speed(report: Path) -> None:

@@ -177,3 +177,8 @@ def test_importing_the_reader_loads_no_parser():
 def test_the_manual_lists_every_extension():
     manual = (ROOT / "docs" / "formats.md").read_text(encoding="utf-8")
     assert [extension for extension in formats.EXTENSIONS if f"`.{extension}`" not in manual] == []
+
+
+def test_a_long_file_shared_among_processes_keeps_its_pages_in_order(read):
+    texts = [f"Finding {number} is here." for number in range(1500)]
+    assert [page.text for page in read(make_pdf(texts)).pages] == texts

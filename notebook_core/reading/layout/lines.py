@@ -36,6 +36,12 @@ class Line:
 
     def __init__(self, fragments: list[Fragment]) -> None:
         self.fragments = fragments
+        if len(fragments) == 1:
+            # Most lines, and worth the shortcut in a long file.
+            (only,) = fragments
+            self.text, self.left, self.right = only.text, only.left, only.right
+            self.baseline, self.size, self.bold = only.baseline, only.size, only.bold
+            return
         main = max(fragments, key=lambda fragment: len(fragment.text))
         self.baseline, self.size = main.baseline, main.size
         self.left = min(fragment.left for fragment in fragments)

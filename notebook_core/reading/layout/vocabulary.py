@@ -81,6 +81,8 @@ class Vocabulary:
 
     def mend(self, line: str) -> str:
         """Restore ligatures that have no Unicode mapping, and clean up."""
+        if line.isascii() and line.isprintable():
+            return " ".join(line.split()) if "  " in line else line.strip()
         if _UNKNOWN_GLYPH.search(line):
             line = _HOLE.sub(self._fill, line)
         return " ".join(clean(line[:-1] + "-" if line.endswith("\xad") and len(line) > 1 else line).split())

@@ -2,41 +2,28 @@
 
 from collections import defaultdict
 from collections.abc import Callable
-from contextlib import closing
 from pathlib import Path
 
 import pypdfium2 as pdfium  # type: ignore[import-untyped]
 
 from notebook_core.reading import limits
-from notebook_core.reading.document import Document, Page, PageState
-from notebook_core.reading.layout.furniture import is_marginal, remove_furniture
+from notebook_core.reading.document import Document, Page
+from notebook_core.reading.layout.furniture import remove_furniture
 from notebook_core.reading.layout.headings import find_headings
-from notebook_core.reading.layout.lines import Sheet, body_size
+from notebook_core.reading.layout.lines import body_size
 from notebook_core.reading.layout.paragraphs import compose
 from notebook_core.reading.layout.vocabulary import Vocabulary
-from notebook_core.reading.pdf.forms import entries
 from notebook_core.reading.pdf.front_matter import ARXIV_STAMP, describe
-from notebook_core.reading.pdf.glyphs import Glyphs
 from notebook_core.reading.pdf.opening import open_pdf
-from notebook_core.reading.pdf.sheets import is_garbled, picture_share, read_sheet
+from notebook_core.reading.pdf.pages import read_pages
 from notebook_core.text import one_line
-
-_STRAY_CHARACTERS = 12
-_STAMP_CHARACTERS = 400
 
 
 def read_pdf(path: Path, file_name: str, password: str | None, report: Callable[[int, int], None]) -> Document:
     with open_pdf(path, file_name, password) as pdf:
         limits.check_pages(file_name, len(pdf))
-        sheets, states = [], []
-        characters = 0
-        for index in range(len(pdf)):
-            sheet, state = _read_page(pdf, index)
-            sheets.append(sheet)
-            states.append(state)
-            characters += sum(len(line.text) for line in sheet.lines)
-            limits.check_characters(file_name, characters)
-            report(index + 1, len(pdf))
+        read = read_pages(pdf, path, file_name, password, report)
+        sheets, states = [sheet for sheet, _ in read], [state for _, state in read]
         stored_labels = [one_line(_stored(pdf.get_page_label, index), 20) for index in range(len(pdf))]
         outline = _outline(pdf)
         properties = {
@@ -58,27 +45,6 @@ def read_pdf(path: Path, file_name: str, password: str | None, report: Callable[
         aside, _ = compose([line for line in sheet.asides if not ARXIV_STAMP.match(line.text)], vocabulary)
         pages.append(Page(index + 1, labels[index], "\n\n".join(filter(None, (text, aside))), headings=headings))
     return Document("pdf", tuple(pages), front.title, front.authors, front.year, front.doi, front.arxiv_id)
-
-
-def _read_page(pdf: pdfium.PdfDocument, index: int) -> tuple[Sheet, PageState]:
-    try:
-        with closing(pdf[index]) as page:
-            glyphs = Glyphs(page)
-            if is_garbled(glyphs.text):
-                return Sheet(page.get_height()), "waiting"
-            sheet = read_sheet(glyphs, list(entries(page)))
-            return sheet, "waiting" if _is_picture(page, sheet) else "read"
-    except pdfium.PdfiumError:
-        return Sheet(1), "unreadable"
-
-
-def _is_picture(page: pdfium.PdfPage, sheet: Sheet) -> bool:
-    """Whether the page's content is a picture. A scan may still carry a page number or a library's stamp as text."""
-    characters = sum(len(line.text) for line in sheet.lines)
-    if not characters:
-        return picture_share(page) > 0.01
-    stamped = characters < _STRAY_CHARACTERS or (characters < _STAMP_CHARACTERS and is_marginal(sheet))
-    return stamped and picture_share(page) > 0.4
 
 
 def _choose_labels(stored: list[str], printed: list[str | None]) -> list[str]:

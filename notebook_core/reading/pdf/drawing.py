@@ -47,7 +47,7 @@ def quoted_areas(page: pdfium.PdfPage, page_text: str, quotes: Sequence[str]) ->
         while end < len(printed) and printed[end][2] in ".,;:!?)]%”’。":
             end += 1
         for _, run in groupby(printed[start:end], key=lambda item: item[0]):
-            indices = [glyph for _, glyph, character in run if not character.isspace()]
+            indices = [glyph for _, glyph, character in run if character != " "]
             boxes = [glyphs.outline(i) if i < len(glyphs.text) else filled[i - len(glyphs.text)].box for i in indices]
             if boxes:
                 areas.append(union([to_page(box) for box in boxes]))

@@ -21,6 +21,10 @@ DIAGONAL = 4
 # PDFium puts U+FFFE, or U+0002, in place of a hyphen at the end of a line and of the line break after it.
 _LINE = re.compile("[^\n\ufffe]+\ufffe?")
 _WORD = re.compile("[^ \t\xa0\u3000]+")
+_PROSE = re.compile(r"\s*(.*\S)")
+_LONG_WORD = re.compile(r"[^\W\d]{4,}")
+_FULL_LINE = 70
+_SAMPLE_EVERY = 10
 _SURROGATE_PAIR = re.compile("[\ud800-\udbff][\udc00-\udfff]")
 _ACCENTS = dict(
     zip("¨´`ˆ˜ˇ˘˚¸¯˙˝", "\u0308\u0301\u0300\u0302\u0303\u030c\u0306\u030a\u0327\u0304\u0307\u030b", strict=True)
@@ -67,20 +71,49 @@ class Glyphs:
     def fragments(self) -> dict[int, list[Fragment]]:
         """What is on the visible page, in drawn order, by the direction it runs in: quarter turns, or DIAGONAL."""
         found = defaultdict(list)
-        for line in _LINE.finditer(self.text):
-            words = [word.span() for word in _WORD.finditer(self.text, *line.span())]
-            if not words:
-                continue
-            turns = self._direction(*max(words, key=lambda word: word[1] - word[0]))
+        for turns, fragments in self._lines():
             left, top, right, bottom = upright(self.page_box, turns)
-            split = self._split_mixed if RIGHT_TO_LEFT.search(line[0]) else self._split
-            for fragment in split(words, turns):
+            for fragment in fragments:
                 if fragment.right >= left and fragment.left <= right and top <= fragment.baseline <= bottom + 2:
                     fragment.left -= left
                     fragment.right -= left
                     fragment.baseline -= top
                     found[turns].append(fragment)
         return found
+
+    def _lines(self) -> list[tuple[int, list[Fragment]]]:
+        """Measuring every word is most of the cost of a page, so full lines of prose are taken whole.
+
+        A sample of them is measured. If one has a gap, the page may be drawn across its columns, and all are.
+        """
+        spans = [line.span() for line in _LINE.finditer(self.text)]
+        mixed = not self.text.isascii() and RIGHT_TO_LEFT.search(self.text)
+        whole = {} if mixed else {span: line for span in spans if (line := self._whole(*span))}
+        sample = list(whole)[_SAMPLE_EVERY // 4 :: _SAMPLE_EVERY] or list(whole)
+        if any(len(part.text) > 6 for span in sample for part in self._measure(*span)[1][:-1]):
+            whole = {}
+        return [whole.get(span) or self._measure(*span) for span in spans]
+
+    def _whole(self, start: int, end: int) -> tuple[int, list[Fragment]] | None:
+        """The line as one fragment, if it ends in a word and is set too tightly to be a row of a table."""
+        prose = _PROSE.match(self.text, start, end) if end - start > _FULL_LINE else None
+        last = self.text.rfind(" ", start, prose.end()) + 1 if prose else 0
+        word = _LONG_WORD.search(self.text, (start + end) // 2, end)
+        if not prose or not word or last <= start or not self.text[last].isalpha():
+            return None
+        start, end = prose.span(1)
+        turns = self._direction(*word.span())
+        left, right = upright(self.box(start), turns)[0], upright(self.box(end - 1), turns)[2]
+        fragment = self._fragment([(start, start + 1), word.span(), (end - 1, end)], left, right, turns)
+        return (turns, [fragment]) if 0.3 < (right - left) / (end - start) / fragment.size < 0.56 else None
+
+    def _measure(self, start: int, end: int) -> tuple[int, list[Fragment]]:
+        words = [word.span() for word in _WORD.finditer(self.text, start, end)]
+        if not words:
+            return 0, []
+        turns = self._direction(*max(words, key=lambda word: word[1] - word[0]))
+        split = self._split_mixed if RIGHT_TO_LEFT.search(self.text, start, end) else self._split
+        return turns, list(split(words, turns))
 
     def _read_text(self) -> str:
         count = self._text_page.count_chars()
@@ -132,7 +165,7 @@ class Glyphs:
         return turns
 
     def _split(self, words: list[tuple[int, int]], turns: int) -> Iterator[Fragment]:
-        """Cut a line at wide gaps. Only the ends of words are measured, which is what keeps long files quick."""
+        """Cut a line at wide gaps. Only the ends of words are measured."""
         size = self._size(*max(words, key=lambda word: word[1] - word[0]), turns)
         gap, box = WIDE_GAP * size, self.box
         first, left, right, bottom = 0, 0.0, 0.0, 0.0
