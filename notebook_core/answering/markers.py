@@ -21,7 +21,7 @@ _INLINE_FORMULA = (
 VERBATIM = re.compile("|".join((_FENCE, _CODE, _DISPLAY_FORMULA, _INLINE_FORMULA)), re.MULTILINE)
 
 MARKER = re.compile(r"\[([1-9][0-9]{0,2})\]")
-MARKER_RUN = re.compile(r"([ \t]*)(\[[1-9][0-9]{0,2}\](?:[ ,;]{0,2}\[[1-9][0-9]{0,2}\])*)")
+MARKER_RUN = re.compile(r"([ \t]{0,4})(\[[1-9][0-9]{0,2}\](?:[ ,;]{0,2}\[[1-9][0-9]{0,2}\])*)")
 
 _WORD = r"(?:passages?|sources?|documents?|docs?|excerpts?|citations?|cite|context)[ :#_]{0,2}"
 _ITEM = rf"(?:{_WORD}|[\^#SP])?\d{{1,3}}"

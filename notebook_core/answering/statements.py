@@ -7,7 +7,7 @@ from notebook_core.answering.markers import MARKER, MARKER_RUN, marker_numbers, 
 from notebook_core.retrieval.sentences import sentence_spans
 from notebook_core.retrieval.terms import content_terms
 
-_LINE = re.compile(r"^[ \t>]*(?:(?:[-*+•]|\d{1,3}[.)])[ \t]+)?(?P<body>\S.*?)[ \t\r]*$", re.MULTILINE)
+_LINE = re.compile(r"^[ \t>]*(?:(?:[-*+•]|\d{1,3}[.)])[ \t]+)?(?P<body>\S(?:.*\S)?)[ \t\r]*$", re.MULTILINE)
 _HEADING = re.compile(r"#{1,6} .*|(\*\*|__)[^*_.!?]+\1:?")
 _TABLE_RULE = re.compile(r"\n[ \t]*\|?[ :]*-[-:| ]*\|[-:| ]*$", re.MULTILINE)
 _TRAILING = re.compile(rf"(?:{MARKER_RUN.pattern}|[*_]+(?!\w))*[.。]?")
@@ -20,6 +20,7 @@ _SILENCE = re.compile(
     rf"|\b(?:none of the|neither) (?:\w+ )?{_MATERIAL}"
     rf"|\b(?:no (?:\w+ )?(?:information|mention|details?)|not (?:\w+ly )?(?:mentioned|specified|stated|provided"
     rf"|found|covered|discussed|addressed|answered))\b.*\b{_MATERIAL}"
+    rf"|\banswer is(?: not|n['’]t) in the (?:\w+ )?{_MATERIAL}"
     r"|\bI (?:do not|don['’]t|cannot|can['’]t|could not|couldn['’]t|am unable to) "
     r"(?:know|find|answer|determine|have|see)"
     r"|\bnot enough information|Quellen .{0,40}\b(?:nichts?|keine)\b|fuentes no |sources ne |источник\w+ не"
@@ -54,7 +55,7 @@ class Statement:
         if self.admits_silence or not any(character.isalnum() for character in self.plain):
             return False
         if self.numbers:
-            return True
+            return self.plain.strip(" .!").lower() not in ("yes", "no")
         if self.plain.endswith((":", "：", "?", "？")) or _COURTESY.match(self.plain):
             return False
         return len(content_terms(self.plain)) >= 2 or any(character.isdigit() for character in self.plain)

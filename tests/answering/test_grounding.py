@@ -37,6 +37,7 @@ def verdicts(reply):
     [
         ("In all, 412 patients took part in the Oslo trial【1】.", ["matched"]),
         ("Hansen 2021 (p. 7) enrolled 412 patients [1].", ["matched"]),
+        ("Yes [1]. The trial enrolled 412 patients [1].", ["matched"]),
         ("The trial enrolled 421 patients [1].", ["unmatched"]),
         ("The trial enrolled 412 patients [2].", ["unmatched"]),
         ('The paper says "the sponsor concealed liver damage" [1].', ["unmatched"]),
@@ -92,7 +93,12 @@ def test_an_uncited_claim_gets_a_suggestion_and_stays_uncited():
 
 
 @pytest.mark.parametrize(
-    "reply", ["The sources do not say.", "I'm sorry, but the provided passages don't contain the cost [1][2]."]
+    "reply",
+    [
+        "The sources do not say.",
+        "The answer is not in the provided passages.",
+        "I'm sorry, but the provided passages don't contain the cost [1][2].",
+    ],
 )
 def test_a_model_that_finds_no_answer_gives_the_closest_passages(reply):
     answer = grounded(reply)
