@@ -12,6 +12,7 @@ from notebook_core.text import one_line, storable
 # Somebody is waiting for a query, and keyword search can stand in. A passage batch may have to load the model.
 _QUERY_SECONDS, _PASSAGE_SECONDS = 5, 120
 _LONGEST_TEXT, _SHORTEST_CUT = 4000, 200
+_SMALLEST_BATCH = 16
 _TOO_MUCH = (400, 413, 422)
 
 
@@ -56,15 +57,15 @@ class EndpointEmbedder:
     def _request(self, texts: list[str], seconds: float) -> Vectors:
         """Rows for as many of the first texts as the endpoint takes. Its limits are found by halving."""
         response = self._post(texts, seconds)
+        offered = len(texts)
         while response.status_code in _TOO_MUCH and (len(texts) > 1 or len(texts[0]) > _SHORTEST_CUT):
-            if len(texts) > 1:
-                texts = texts[: len(texts) // 2]
-                self.batch_size = len(texts)
-            else:
-                texts = [texts[0][: len(texts[0]) // 2]]
+            texts = texts[: len(texts) // 2] or [texts[0][: len(texts[0]) // 2]]
             response = self._post(texts, seconds)
         if not response.is_success:
             raise self._refusal(response)
+        if len(texts) < offered:
+            # The cause may have been one long text, so a single refusal must not slow all later work for good.
+            self.batch_size = max(len(texts), _SMALLEST_BATCH)
         try:
             items = sorted(response.json()["data"], key=lambda item: item.get("index", 0))
             rows = np.array([item["embedding"] for item in items], dtype=np.float32)

@@ -11,6 +11,7 @@ from notebook_core.reading.document import Page
 from notebook_core.retrieval import passage_store, term_blocks
 from notebook_core.retrieval.passage import Passage
 from notebook_core.retrieval.passage_store import Extent
+from notebook_core.retrieval.query import parse_query
 from notebook_core.retrieval.search import Searcher
 from notebook_core.retrieval.vector_sync import VectorSync, is_complete
 from notebook_core.retrieval.vectors import VectorIndex, collection_name, notebooks_of
@@ -97,13 +98,14 @@ class PassageIndex:
 
         `extra_queries`, such as a follow-up's rewrite, add to the query. Scores compare only within one search.
         """
-        if not source_ids or limit < 1:
+        parsed = parse_query([query, *extra_queries])
+        if not parsed.texts or not source_ids or limit < 1:
             return []
         self._encoders.wait_while_loading(_WARM_UP_SECONDS)
         if self._encoders.embedder:
             self._sync.wait_until_open(_WARM_UP_SECONDS)
         with self._encoders.foreground():
-            return self._searcher.search(notebook_id, source_ids, [query, *extra_queries], limit)
+            return self._searcher.search(notebook_id, source_ids, parsed, limit)
 
     def passages_of(self, source_id: str, pages: Sequence[int] | None = None) -> list[Passage]:
         """In reading order."""

@@ -1,4 +1,4 @@
-"""One search: gather evidence from keywords and vectors, and rank by it."""
+"""One search: keywords score every passage, vectors add candidates and meaning, and the best are fetched."""
 
 import logging
 from collections.abc import Sequence
@@ -7,17 +7,25 @@ from dataclasses import replace
 import numpy as np
 
 from notebook_core.errors import ModelError
+from notebook_core.models.embedder import Embedder
 from notebook_core.models.encoders import Encoders
-from notebook_core.retrieval import passage_store
-from notebook_core.retrieval.keywords import CorpusCache
+from notebook_core.models.endpoint_embedder import EmbedderChanged
+from notebook_core.retrieval import passage_store, ranking
+from notebook_core.retrieval.corpus import Corpus, Rows, Scores
+from notebook_core.retrieval.corpus_cache import CorpusCache
 from notebook_core.retrieval.passage import Passage
-from notebook_core.retrieval.terms import content_terms, is_english, terms
+from notebook_core.retrieval.query import Query
 from notebook_core.retrieval.vector_store import VectorFault, VectorKey
 from notebook_core.retrieval.vector_sync import VectorSync
-from notebook_core.retrieval.vectors import VectorIndex, collection_name
+from notebook_core.retrieval.vectors import UNFILED, VectorIndex, collection_name
 from notebook_core.storage.catalog import Catalog
 
 logger = logging.getLogger(__name__)
+
+# How many candidates keywords and vectors each put forward, unless more results are asked for.
+_CANDIDATES = 30
+# A candidate brings along this many passages on each side, which is most often its whole page.
+_PAGE_REACH = 5
 
 
 class Searcher:
@@ -28,33 +36,48 @@ class Searcher:
         self._sync = sync
         self._corpora = CorpusCache()
 
-    def search(
-        self, notebook_id: str | None, source_ids: Sequence[str], queries: Sequence[str], limit: int
-    ) -> list[Passage]:
+    def search(self, notebook_id: str | None, source_ids: Sequence[str], query: Query, limit: int) -> list[Passage]:
         with self._catalog.read() as connection:
             corpus = self._corpora.corpus(connection, source_ids)
-        weights = {term: 1.0 for query in queries for term in content_terms(query) or terms(query)}
-        if not len(corpus) or not weights:
+        if not len(corpus):
             return []
-        matches = corpus.match(weights)
-        scores = np.zeros(len(corpus))
-        for level in (corpus.bm25(matches), corpus.bm25(matches, corpus.pages)):
-            scores += level / max(level.max(), 1e-9) / 4
-        embedder = self._encoders.embedder
-        if embedder and (embedder.multilingual or is_english(queries[0])):
-            homes = self._vectors.homes(collection_name(embedder, notebook_id or ""), corpus.source_ids)
+        scores = ranking.keyword_scores(corpus, query)
+        if embedder := self._encoders.embedder:
             try:
-                points = embedder.embed_queries(queries)
-                best = np.argsort(-scores, kind="stable")[:50]
-                keys = self._vectors.nearest(homes, points, 50)
-                keys |= {VectorKey(corpus.source_ids[corpus.sources[row]], int(corpus.ids[row])) for row in best}
-                for key, vector in self._vectors.vectors(homes, keys).items():
-                    if (row := corpus.rows_of([key.passage_id])[0]) >= 0:
-                        scores[row] += max(0, (points @ vector).mean())
+                scores = self._add_meaning(embedder, notebook_id, corpus, query, scores, max(limit, _CANDIDATES))
+            except EmbedderChanged:
+                self._encoders.retry()
             except ModelError as error:
-                logger.warning("Searching by keywords only: %s", error)
-            except VectorFault:
+                logger.warning("Searched by keywords only: %s", error)
+            except VectorFault as error:
+                logger.warning("Searched by keywords only: %s", error)
                 self._sync.report_fault()
-        ranked = {int(corpus.ids[r]): float(scores[r]) for r in np.argsort(-scores, kind="stable")[:limit] if scores[r]}
+        scores = ranking.without_citation_noise(corpus, query, scores)
+        ranked = {int(corpus.ids[row]): float(scores[row]) for row in ranking.best(scores, limit)}
         with self._catalog.read() as connection:
             return [replace(found, score=ranked[found.id]) for found in passage_store.by_ids(connection, list(ranked))]
+
+    def _add_meaning(
+        self, embedder: Embedder, notebook_id: str | None, corpus: Corpus, query: Query, keywords: Scores, count: int
+    ) -> Scores:
+        # An English model's vectors for other languages are noise, and must not outvote keywords.
+        readable = corpus.english | embedder.multilingual
+        source_ids = [corpus.source_ids[source] for source in np.unique(corpus.sources[readable])]
+        homes = self._vectors.homes(collection_name(embedder, notebook_id or UNFILED), source_ids)
+        if not homes:
+            return keywords
+        points = embedder.embed_queries(query.texts)
+        nearest = corpus.rows_of([key.passage_id for key in self._vectors.nearest(homes, points, count)])
+        proposed = np.concatenate([ranking.best(keywords, count), nearest[readable[nearest]]])
+        rows = corpus.with_neighbours(proposed, _PAGE_REACH)
+
+        vectors = self._vectors.vectors(homes, _keys(corpus, rows[readable[rows]]))
+        point = points.mean(axis=0)
+        similarities = np.array([vectors[key] @ point if key in vectors else np.nan for key in _keys(corpus, rows)])
+        scores = np.zeros(len(corpus))
+        scores[rows] = ranking.with_meaning(corpus, keywords, rows, similarities)
+        return scores
+
+
+def _keys(corpus: Corpus, rows: Rows) -> list[VectorKey]:
+    return [VectorKey(corpus.source_ids[corpus.sources[row]], int(corpus.ids[row])) for row in rows]

@@ -12,12 +12,12 @@ ENGLISH = frozenset(
 )
 
 # German, Spanish, French, Italian, Portuguese, Dutch, Polish, Swedish, Turkish and Indonesian, leaving out
-# what is also an English word or a common abbreviation ("die", "war", "son", "mit", "un").
+# what is also an English word or a common abbreviation or name ("die", "war", "mit", "et", "los").
 OTHER_LATIN = frozenset(
     """der das dem den ein eine einer einen einem eines und oder ist sind wird werden wurde wurden nicht von vom zu zum
     zur im auf für aus bei nach über sich auch als wie wer wann wo warum welche welcher welches welchen viele haben
-    el la los las una del de en y que qué es se por para cuál cuáles cuándo cuántos cuántas cómo dónde quién fue como
-    le les des du une et est sont dans pour sur avec qui quel quelle quels quelles ce cette aux il pourquoi combien
+    el la una del de en que qué es se por para cuál cuáles cuándo cuántos cuántas cómo dónde quién fue como
+    le les des du une est sont dans pour sur avec qui quel quelle quels quelles ce cette aux il pourquoi combien
     di che della delle gli sono è quale não uma são qual foi em het een zijn niet voor wat hoe nie się jest że czy
     och att är för bir için yang untuk dengan""".split()
 )

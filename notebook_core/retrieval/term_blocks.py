@@ -1,8 +1,10 @@
 """The stored keyword index: term counts as packed arrays, in plain SQL that any database runs."""
 
+import re
 import zlib
 from collections import Counter
 from collections.abc import Iterable, Sequence
+from dataclasses import dataclass
 from itertools import groupby
 
 import numpy as np
@@ -11,17 +13,33 @@ from sqlalchemy import Connection, delete, insert, select
 
 from notebook_core.retrieval import passage_store
 from notebook_core.retrieval.passage import Passage
+from notebook_core.retrieval.places import places_of
 from notebook_core.retrieval.terms import is_english, terms
 from notebook_core.storage.schema.retrieval import passages, term_blocks
 
 # Blocks of another format are ignored by search, and rebuilt at start.
-FORMAT = 1
+FORMAT = 5
 # Few enough that recounting a block for each page that OCR delivers is quick.
 PAGES_PER_BLOCK = 32
 
 # One entry a passage. Its `size` postings follow those of the entry before it.
-ENTRY = np.dtype([("id", "<i8"), ("page", "<i4"), ("length", "<u2"), ("size", "<u2"), ("english", "?")])
+ENTRY = np.dtype(
+    [("id", "<i8"), ("page", "<i4"), ("size", "<u4"), ("length", "<u4"), ("references", "?"), ("english", "?")]
+)
 POSTING = np.dtype([("term", "<u4"), ("count", "u1")])
+_REFERENCES = re.compile(
+    r"[\dIVX. ]*(references?( list)?|bibliogra\w+|(works|literature) cited|literatur(verzeichnis)?|références"
+    r"|referencias|(список )?литератур[аы]|参考文献):?",
+    re.IGNORECASE,
+)
+_YEAR = re.compile(r"\b(19|20)\d\d[a-z]?\b")
+
+
+@dataclass(frozen=True)
+class Block:
+    source_id: str
+    entries: bytes
+    postings: bytes
 
 
 def term_codes(words: Iterable[str]) -> NDArray[np.uint32]:
@@ -67,10 +85,16 @@ def _pack(found: Sequence[Passage]) -> tuple[bytes, bytes]:
         on_page = list(group)
         english = is_english(" ".join(passage.text for passage in on_page))
         for passage in on_page:
-            counted = Counter(terms(passage.searched_text))
-            entries.append((passage.id, page, counted.total(), len(counted), english))
+            body = terms(passage.searched_text)
+            counted = Counter([*body, *places_of(passage)])
+            entries.append((passage.id, page, len(counted), len(body), _lists_references(passage), english))
             words += counted.keys()
             counts += counted.values()
     postings = np.empty(len(words), POSTING)
     postings["term"], postings["count"] = term_codes(words), np.minimum(counts, 255)
     return np.array(entries, ENTRY).tobytes(), postings.tobytes()
+
+
+def _lists_references(passage: Passage) -> bool:
+    # The years tell the list from an appendix after it whose heading was missed.
+    return bool(_REFERENCES.fullmatch(passage.heading) and _YEAR.search(passage.text))

@@ -25,6 +25,8 @@ _IS_UNSPACED = re.compile(f"[{_UNSPACED}]")
 _LETTERS_OR_DIGITS = re.compile(r"\d{2,}|\D{2,}")
 # Accents, Hebrew and Arabic vowel points, the Arabic stretching stroke, soft hyphens and joiners.
 _MARKS = re.compile("[\u0300-\u036f\u0591-\u05bd\u05bf-\u05c7\u064b-\u065f\u0670\u0640\u00ad\u200c\u200d]")
+# The Arabic stemmer cuts a word differently with its article than without, so the article goes first.
+_ARABIC_ARTICLE = re.compile("^(?:[وف]?[بك]?ال|و?لل)(?=...)")
 _PLAIN_LETTERS = str.maketrans({"ø": "o", "ł": "l", "đ": "d", "ı": "i", "æ": "ae", "œ": "oe"})
 _LATIN_END = "\u024f"
 _STOP_WORDS = stop_words.ENGLISH | stop_words.OTHER_LATIN | stop_words.OTHER_SCRIPTS
@@ -54,7 +56,7 @@ def is_english(text: str) -> bool:
         if word[0] > _LATIN_END and (len(word) > 1 or _IS_UNSPACED.match(word))
     )
     english = sum(word in stop_words.ENGLISH and len(word) > 1 for word in words)
-    foreign = sum(word in stop_words.OTHER_LATIN and word not in ("et", "y") for word in words)
+    foreign = sum(word in stop_words.OTHER_LATIN for word in words)
     accented = sum(not word.isascii() and word[0] <= _LATIN_END for word in words)
     evidence = other_script + foreign + accented / 2
     return evidence <= english or evidence < max(1, len(words) / 12)
@@ -83,4 +85,4 @@ def _stems(word: str) -> tuple[str, ...]:
         return tuple(dict.fromkeys([word, *_LETTERS_OR_DIGITS.findall(word)]))
     language = _STEMMERS.get(unicodedata.name(word[0], "").partition(" ")[0], "english")
     # A stemmer must not be shared between threads, and costs next to nothing to make.
-    return (Stemmer.Stemmer(language, 0).stemWord(word) or word,)
+    return (Stemmer.Stemmer(language, 0).stemWord(_ARABIC_ARTICLE.sub("", word)) or word,)

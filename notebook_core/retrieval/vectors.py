@@ -14,7 +14,7 @@ from notebook_core.retrieval.vector_store import VectorKey, VectorStore
 from notebook_core.storage.schema.library import notebook_sources, sources
 
 # Stands for a notebook where a source is in none, so that it can still be asked.
-_UNFILED = ""
+UNFILED = ""
 # Chroma's filter costs more than its search, so it is used only where most of a collection is out of scope.
 _FILTER_BELOW = 0.25
 
@@ -35,7 +35,7 @@ def notebooks_of(connection: Connection, source_ids: Sequence[str] | None = None
     notebooks = defaultdict(list)
     for part in queries:
         for source_id, notebook_id in connection.execute(part):
-            notebooks[source_id].append(notebook_id or _UNFILED)
+            notebooks[source_id].append(notebook_id or UNFILED)
     return dict(notebooks)
 
 
