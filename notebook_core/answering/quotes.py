@@ -27,7 +27,7 @@ _ANSWER_SHARE, _SURE_SHARE = 0.32, 0.45
 _ENOUGH_WORDS = 5
 # What a perfect match of words is worth in logits, and how far behind the best a further quote may be.
 _WORD_WEIGHT = 3.0
-_MARGIN = 4.0
+_MARGIN = 7.0
 
 
 @dataclass(frozen=True)
