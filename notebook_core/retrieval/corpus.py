@@ -1,13 +1,13 @@
 """The term counts of the sources being searched, held in memory, and BM25 over them."""
 
 from collections import defaultdict
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass
 
 import numpy as np
 from numpy.typing import NDArray
 
-from notebook_core.retrieval.term_blocks import ENTRY, POSTING, Block, term_codes
+from notebook_core.retrieval.term_blocks import ENTRY, POSTING, Block, heading_term, term_codes
 from notebook_core.retrieval.terms import content_terms
 
 Scores = NDArray[np.float64]
@@ -51,6 +51,7 @@ class Corpus:
 
         self._by_id = np.argsort(self.ids)
         self._lengths = entries["length"].astype(np.float64)
+        self._heading_lengths = entries["heading_length"].astype(np.float64)
         self._ends = np.cumsum(entries["size"], dtype=np.int64)
         self._terms, self._counts = postings["term"].copy(), postings["count"].copy()
         self._named = defaultdict(list)
@@ -94,7 +95,7 @@ class Corpus:
         """
         texts = self.pages if by_page else np.arange(len(self))
         lengths = np.bincount(texts, self._lengths)
-        damping = _SATURATION * (1 - _LENGTH_WEIGHT + _LENGTH_WEIGHT * lengths / max(lengths.mean(), 1))
+        damping = _damping(lengths)
         scores = np.zeros(len(lengths))
         for match in matches:
             counts = np.bincount(texts[match.rows], match.counts, minlength=len(lengths))
@@ -104,6 +105,22 @@ class Corpus:
                 rarity = max(_rarity(counts), _NAME_WORD_FLOOR * rarity)
             scores += match.weight * rarity * counts / (counts + damping)
         return scores[texts]
+
+    def heading_bm25(self, matches: Mapping[str, Match], terms: Iterable[str]) -> Scores:
+        """A score for each row's heading. Words of the source's name do not count: its title is no section."""
+        damping = _damping(self._heading_lengths)
+        scores = np.zeros(len(self))
+        for term in terms:
+            match = matches[heading_term(term)]
+            counts = np.bincount(match.rows, match.counts, minlength=len(self))
+            counts[np.isin(self.sources, matches[term].sources)] = 0
+            scores += match.weight * _rarity(counts) * counts / (counts + damping)
+        return scores
+
+
+def _damping(lengths: NDArray[np.number]) -> Scores:
+    relative = lengths.astype(np.float64) / max(float(lengths.mean()), 1)
+    return _SATURATION * (1 - _LENGTH_WEIGHT + _LENGTH_WEIGHT * relative)
 
 
 def _rarity(counts: NDArray[np.number]) -> float:

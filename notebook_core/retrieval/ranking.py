@@ -4,10 +4,12 @@ import numpy as np
 
 from notebook_core.retrieval.corpus import Corpus, Rows, Scores
 from notebook_core.retrieval.query import Query
+from notebook_core.retrieval.term_blocks import heading_term
 
 # Keyword signals are shares of the best passage's BM25. Meaning is a difference in cosine similarity.
 _PASSAGE_WORDS = 0.5
 _PAGE_WORDS = 0.5
+_HEADING_WORDS = 0.2
 _NAMED_PLACE = 1.5
 _PASSAGE_MEANING = 1.25
 _PAGE_MEANING = 1.25
@@ -20,9 +22,11 @@ _USUAL_DEVIATION, _MOST_STRETCH, _FEWEST_TO_MEASURE = 0.07, 4.0, 20
 
 def keyword_scores(corpus: Corpus, query: Query) -> Scores:
     """A score for every row; 0 where nothing of the query is on its page."""
-    matches = corpus.match(query.weights | dict.fromkeys(query.places, 1.0))
+    in_heading = {heading_term(term): weight for term, weight in query.weights.items()}
+    matches = corpus.match(query.weights | in_heading | dict.fromkeys(query.places, 1.0))
     words = [matches[term] for term in query.weights]
     scores = _PASSAGE_WORDS * _relative(corpus.bm25(words)) + _PAGE_WORDS * _relative(corpus.bm25(words, by_page=True))
+    scores += _HEADING_WORDS * _relative(corpus.heading_bm25(matches, query.weights))
     if query.places:
         scores[np.concatenate([matches[place].rows for place in query.places])] += _NAMED_PLACE
     return scores

@@ -14,17 +14,25 @@ from sqlalchemy import Connection, delete, insert, select
 from notebook_core.retrieval import passage_store
 from notebook_core.retrieval.passage import Passage
 from notebook_core.retrieval.places import places_of
-from notebook_core.retrieval.terms import is_english, terms
+from notebook_core.retrieval.terms import content_terms, is_english, terms
 from notebook_core.storage.schema.retrieval import passages, term_blocks
 
 # Blocks of another format are ignored by search, and rebuilt at start.
-FORMAT = 5
+FORMAT = 6
 # Few enough that recounting a block for each page that OCR delivers is quick.
 PAGES_PER_BLOCK = 32
 
 # One entry a passage. Its `size` postings follow those of the entry before it.
 ENTRY = np.dtype(
-    [("id", "<i8"), ("page", "<i4"), ("size", "<u4"), ("length", "<u4"), ("references", "?"), ("english", "?")]
+    [
+        ("id", "<i8"),
+        ("page", "<i4"),
+        ("size", "<u4"),
+        ("length", "<u4"),
+        ("heading_length", "<u2"),
+        ("references", "?"),
+        ("english", "?"),
+    ]
 )
 POSTING = np.dtype([("term", "<u4"), ("count", "u1")])
 _REFERENCES = re.compile(
@@ -40,6 +48,11 @@ class Block:
     source_id: str
     entries: bytes
     postings: bytes
+
+
+def heading_term(term: str) -> str:
+    """What a term is stored as where it occurs in a passage's heading."""
+    return f"^{term}"
 
 
 def term_codes(words: Iterable[str]) -> NDArray[np.uint32]:
@@ -85,9 +98,11 @@ def _pack(found: Sequence[Passage]) -> tuple[bytes, bytes]:
         on_page = list(group)
         english = is_english(" ".join(passage.text for passage in on_page))
         for passage in on_page:
-            body = terms(passage.searched_text)
-            counted = Counter([*body, *places_of(passage)])
-            entries.append((passage.id, page, len(counted), len(body), _lists_references(passage), english))
+            body, heading = terms(passage.searched_text), content_terms(passage.heading)
+            counted = Counter([*body, *map(heading_term, heading), *places_of(passage)])
+            entries.append(
+                (passage.id, page, len(counted), len(body), len(heading), _lists_references(passage), english)
+            )
             words += counted.keys()
             counts += counted.values()
     postings = np.empty(len(words), POSTING)

@@ -116,6 +116,12 @@ def test_a_heading_carries_on_to_later_pages_also_when_they_arrive_one_by_one(ke
     assert sorted(keyword_shelf.find("limitations")) == [("paper", 1), ("paper", 2), ("paper", 3)]
 
 
+def test_a_section_named_after_the_question_beats_a_passing_mention(keyword_shelf):
+    section = Page(2, "2", "Baselines\nWe compare with two systems.", headings=(Heading(0, "Baselines"),))
+    keyword_shelf.add("paper", "We beat all the baselines.", section)
+    assert keyword_shelf.find("Which baselines?")[0] == ("paper", 2)
+
+
 def test_a_reference_list_gives_way_unless_it_is_asked_for(keyword_shelf):
     cited = Page(
         2, "2", "References\nDoe 2020. Dense retrieval, dense retrieval.", headings=(Heading(0, "References"),)
