@@ -72,7 +72,7 @@ class LocalEmbedder:
         self._bert = _Bert(folder)
         self.name = folder.name
         self.multilingual = self._bert.card.multilingual
-        self.batch_size = 4 * self._bert.threads
+        self.batch_size = 2 * self._bert.threads
 
     def embed_passages(self, texts: Sequence[str]) -> Vectors:
         return self._embed(self._bert.card.passage_prefix, texts)
