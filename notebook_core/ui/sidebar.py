@@ -8,6 +8,7 @@ from notebook_core.chat.records import Session
 from notebook_core.serving import workspace
 from notebook_core.text import counted
 from notebook_core.ui import navigation, place
+from notebook_core.ui.chat.session_menu import show_chat_menu
 from notebook_core.ui.dialogs import open_dialog
 from notebook_core.ui.markdown import escape
 from notebook_core.ui.notebooks import new_notebook
@@ -35,13 +36,17 @@ def show_sessions(sessions: Sequence[Session], key: str) -> None:
             details = [counted(session.message_count, "message"), session.pending or age(session.updated)]
             pin = ":material/keep: " if session.pinned else ""
             is_open = session.id == st.session_state.thread_id
-            with st.container(key="open" if is_open else None):
+            with st.container(
+                key="open" if is_open else None, horizontal=True, vertical_alignment="center", wrap=False, gap=None
+            ):
                 st.page_link(
                     navigation.CHAT,
                     label=f"{pin}{escape(session.name)} :small[{' · '.join(details)}]",
                     query_params=current.chat_params(session.id, session.notebook_id),
                     width="stretch",
                 )
+                if is_open:
+                    show_chat_menu(session, "chat-menu")
 
 
 def _params(path: str) -> dict[str, str]:

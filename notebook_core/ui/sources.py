@@ -46,7 +46,9 @@ def show_tick_all(sources: Sequence[Source]) -> None:
 def describe(source: Source) -> str:
     authors = f"{source.authors[0]} et al." if len(source.authors) > 2 else " and ".join(source.authors)
     length = counted(source.page_count, "page") if source.pictured else ""
-    return " · ".join(part for part in (authors, str(source.year or ""), length, source.file_name) if part)
+    return " · ".join(
+        part for part in (authors, str(source.year or ""), length, source.file_name) if part not in ("", source.title)
+    )
 
 
 def show_state(source: Source) -> None:

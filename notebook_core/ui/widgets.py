@@ -32,14 +32,15 @@ def menu(
     *,
     icon: str = "more_horiz",
     disabled: bool = False,
+    labelled: bool = False,
 ) -> None:
     """An icon that opens a menu. `choices` maps each Markdown label to what it does."""
-    key = f"icon-{key}"
+    key = key if labelled else f"icon-{key}"
     st.menu_button(
         label,
         list(choices),
         key=key,
-        icon=f":material/{icon}:",
+        icon=None if labelled else f":material/{icon}:",
         type="tertiary",
         size="small",
         disabled=disabled,

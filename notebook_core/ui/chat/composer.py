@@ -39,7 +39,7 @@ def show_composer(sources: Sequence[Source]) -> None:
             _model_picker()
             st.space("stretch")
             if current.session:
-                show_chat_menu(current.session)
+                show_chat_menu(current.session, "this-chat", labelled=True)
 
 
 def send(question: str, wait_for: Sequence[str] = ()) -> None:

@@ -15,15 +15,18 @@ from notebook_core.ui.place import here
 from notebook_core.ui.widgets import menu
 
 
-def show_chat_menu(session: Session) -> None:
-    pin = partial(workspace().sessions.pin, session.id, not session.pinned)
+def show_chat_menu(session: Session, key: str, *, labelled: bool = False) -> None:
+    def pin() -> None:
+        workspace().sessions.pin(session.id, not session.pinned)
+        st.rerun()
+
     choices = {
         ":material/edit: Rename": opener("Rename chat", partial(_rename, session)),
         ":material/keep_off: Unpin" if session.pinned else ":material/keep: Pin": pin,
         ":material/download: Export": opener("Export chat", partial(_export, session)),
         ":material/delete: Delete": opener("Delete this chat?", partial(_delete, session)),
     }
-    menu("Chat menu", "chat-menu", choices)
+    menu("This chat", key, choices, labelled=labelled)
 
 
 def _rename(session: Session) -> None:
