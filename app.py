@@ -1,12 +1,14 @@
 """`streamlit run app.py` serves the pages and the REST API from one process."""
 
+from functools import partial
+
 import streamlit as st
 from starlette.middleware import Middleware
 
 from notebook_core import serving
 from notebook_core.api.app import api_routes
 from notebook_core.api.guard import Guard
-from notebook_core.ui import shell
+from notebook_core.ui import launch, shell
 
 
 def main() -> None:
@@ -17,7 +19,7 @@ def main() -> None:
 app = st.App(
     main,
     routes=api_routes(serving.workspace),
-    middleware=[Middleware(Guard)],
-    lifespan=serving.lifespan,
+    middleware=[Middleware(Guard, workspace=serving.workspace, token=serving.token)],
+    lifespan=partial(serving.lifespan, launch.listening),
     on_script_error=shell.show_error,
 )

@@ -1,15 +1,21 @@
 """The one workspace of a server process, shared by its pages and its API."""
 
 import os
+import signal
 import sys
-from collections.abc import AsyncIterator
-from contextlib import asynccontextmanager
+import time
+from collections.abc import AsyncIterator, Callable, Iterator
+from contextlib import ExitStack, asynccontextmanager, closing, contextmanager, suppress
 
-from notebook_core.errors import NotebookError, StorageError
+from notebook_core.archive.unfinished import undo_abandoned
+from notebook_core.errors import Busy, NotebookError, StorageError
+from notebook_core.listening import Listening, check_exposure
 from notebook_core.settings import Settings
+from notebook_core.storage.folder_lock import ServerAddress, ServerLock
 from notebook_core.workspace import Workspace
 
 _open: list[Workspace] = []
+_address: list[ServerAddress] = []
 
 
 def workspace() -> Workspace:
@@ -18,17 +24,52 @@ def workspace() -> Workspace:
     return _open[0]
 
 
+def token() -> str:
+    """What lets a command on this machine in without the password."""
+    return _address[0].token
+
+
+@contextmanager
+def open_workspace(settings: Settings) -> Iterator[Workspace]:
+    with Workspace(settings) as space:
+        undo_abandoned(space)
+        yield space
+
+
 @asynccontextmanager
-async def lifespan(_app: object) -> AsyncIterator[None]:
-    try:
-        opened = Workspace(Settings.from_environment())
-    except NotebookError as error:
-        # Raising here would bury the message under the server's traceback.
-        print(error, file=sys.stderr, flush=True)
-        os._exit(1)
-    with opened:
-        _open.append(opened)
+async def lifespan(listening: Callable[[], Listening], _app: object) -> AsyncIterator[None]:
+    with ExitStack() as opened:
         try:
-            yield
-        finally:
-            _open.clear()
+            _start(Settings.from_environment(), listening(), opened)
+        except NotebookError as error:
+            # Raising here would bury the message under the server's traceback.
+            print(error, file=sys.stderr, flush=True)
+            os._exit(1)
+        yield
+
+
+def _start(settings: Settings, listening: Listening, opened: ExitStack) -> None:
+    check_exposure(listening.host, settings)
+    lock = opened.enter_context(closing(ServerLock(settings.data_dir)))
+    _open.append(_open_in_turn(settings, opened))
+    opened.callback(_open.clear)
+    _address[:] = [ServerAddress(listening.url)]
+    lock.announce(_address[0])
+    opened.callback(lock.withdraw)
+    if not listening.welcomed:
+        print(f"Research Notebook is at {listening.url}, with its data in {settings.data_dir}", flush=True)
+
+
+def _open_in_turn(settings: Settings, opened: ExitStack) -> Workspace:
+    """Whoever holds the folder is a command, not a server, so it will end."""
+    with suppress(Busy):
+        return opened.enter_context(open_workspace(settings))
+    print(f"Waiting for a command to finish with {settings.data_dir}…", file=sys.stderr, flush=True)
+    with ExitStack() as waiting:
+        # The web server acts on a signal only once it has started, so Ctrl+C would not end the wait.
+        for number in (signal.SIGINT, signal.SIGTERM):
+            waiting.callback(signal.signal, number, signal.signal(number, signal.SIG_DFL))
+        while True:
+            time.sleep(0.2)
+            with suppress(Busy):
+                return opened.enter_context(open_workspace(settings))

@@ -8,7 +8,7 @@ from pathlib import Path
 import platformdirs
 
 APP_NAME = "research-notebook"
-_CHECKOUT = Path(__file__).resolve().parent.parent
+_PACKAGE = Path(__file__).resolve().parent
 
 
 @dataclass(frozen=True)
@@ -20,6 +20,9 @@ class Settings:
     openai_base_url: str = ""
     openai_api_key: str = field(default="", repr=False)
     allow_private_urls: bool = False
+    password: str = field(default="", repr=False)
+    allowed_hosts: tuple[str, ...] = ()
+    allow_unprotected: bool = False
     database_url: str = field(default="", repr=False)
     chroma_url: str = field(default="", repr=False)
     checkpoint_url: str = field(default="", repr=False)
@@ -32,6 +35,10 @@ class Settings:
         def path(name: str, default: Path) -> Path:
             return Path(text(name) or default).expanduser().resolve()
 
+        def switch(name: str) -> bool:
+            return text(name).lower() in {"1", "true", "yes", "on"}
+
+        hosts = text("NOTEBOOK_ALLOWED_HOSTS").lower().replace(",", " ").split()
         data_dir = path("NOTEBOOK_DATA_DIR", _default_data_dir())
         return cls(
             data_dir=data_dir,
@@ -40,14 +47,24 @@ class Settings:
             chat_model=text("NOTEBOOK_CHAT_MODEL"),
             openai_base_url=text("OPENAI_BASE_URL"),
             openai_api_key=text("OPENAI_API_KEY"),
-            allow_private_urls=text("NOTEBOOK_ALLOW_PRIVATE_URLS").lower() in {"1", "true", "yes", "on"},
+            allow_private_urls=switch("NOTEBOOK_ALLOW_PRIVATE_URLS"),
+            password=text("NOTEBOOK_PASSWORD"),
+            allowed_hosts=tuple(host.rpartition("://")[2].rstrip("/") for host in hosts),
+            allow_unprotected=switch("NOTEBOOK_ALLOW_UNPROTECTED"),
             database_url=text("NOTEBOOK_DATABASE_URL"),
             chroma_url=text("NOTEBOOK_CHROMA_URL"),
             checkpoint_url=text("NOTEBOOK_CHECKPOINT_URL"),
         )
 
 
+def app_folder() -> Path:
+    """Where app.py, pages/ and the theme are. The wheel carries them inside the package."""
+    return _PACKAGE.parent if _in_checkout() else _PACKAGE / "bundled"
+
+
+def _in_checkout() -> bool:
+    return (_PACKAGE.parent / "app.py").is_file() and (_PACKAGE.parent / "pyproject.toml").is_file()
+
+
 def _default_data_dir() -> Path:
-    if (_CHECKOUT / "app.py").is_file() and (_CHECKOUT / "pyproject.toml").is_file():
-        return _CHECKOUT / "data"
-    return platformdirs.user_data_path(APP_NAME, appauthor=False)
+    return _PACKAGE.parent / "data" if _in_checkout() else platformdirs.user_data_path(APP_NAME, appauthor=False)

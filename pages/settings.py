@@ -1,10 +1,12 @@
-"""Models, and where the data is."""
+"""Models, the data and its backup, and signing out."""
 
 import streamlit as st
 
 from notebook_core.serving import workspace
+from notebook_core.ui.archives import show_backup
 from notebook_core.ui.embedder import show_embedder
 from notebook_core.ui.endpoints import show_chat_models
+from notebook_core.ui.signing_out import show_sign_out
 
 st.title("Settings", anchor=False)
 
@@ -19,3 +21,8 @@ with st.container():
 st.header("Your data", anchor=False)
 st.caption("Everything is kept in this folder. Saved keys are in a file there that only you can read.")
 st.code(str(workspace().settings.data_dir), language=None, wrap_lines=True)
+show_backup()
+
+if workspace().settings.password:
+    st.header("Password", anchor=False)
+    show_sign_out()

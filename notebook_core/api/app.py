@@ -11,18 +11,26 @@ from starlette.routing import BaseRoute, Route
 
 from notebook_core import errors
 from notebook_core.api import (
+    archives,
+    ask,
     chat,
+    chat_context,
+    documentation,
     memories,
     models,
     notebooks,
+    page_text,
     search,
+    service,
     source_chat,
     source_intake,
     sources,
     transfer,
+    upkeep,
     workbench,
 )
-from notebook_core.api.base import Problem
+from notebook_core.api.base import Problem, ShapeProblem
+from notebook_core.version import VERSION
 from notebook_core.workspace import Workspace
 
 _STATUS = {
@@ -36,30 +44,47 @@ _STATUS = {
     errors.StorageError: 503,
 }
 _MODEL_STATUS = {"key": 401, "model": 422, "rate_limit": 429}
-_PROBLEMS: dict[int | str, dict[str, Any]] = {"4XX": {"model": Problem}, "5XX": {"model": Problem}}
+_PROBLEMS: dict[int | str, dict[str, Any]] = {
+    "4XX": {"model": Problem, "description": "Refused. `detail` names the cause and the fix."},
+    422: {"model": ShapeProblem, "description": "A field is missing or of the wrong type, or a model is not set up."},
+    "5XX": {"model": Problem, "description": "The model's endpoint (502) or a store (503) failed."},
+}
 _PATHS = ("/health", "/api/{path:path}", "/chat/sessions", "/chat/sessions/{session_id}", "/chat/execute")
+# In the order of the documentation page.
+_MODULES = (
+    *(service, notebooks, source_intake, sources, page_text, search, ask, chat, chat_context, transfer, source_chat),
+    *(memories, workbench, models, archives, upkeep),
+)
 
 
 def api_routes(workspace: Callable[[], Workspace]) -> list[BaseRoute]:
     """The routes to serve beside the pages."""
     api = create_api(workspace)
-    return [Route(path, api) for path in _PATHS]
+    return [Route(path, api) for path in (*_PATHS, *documentation.DOCUMENTATION_PATHS)]
 
 
 def create_api(workspace: Callable[[], Workspace]) -> FastAPI:
-    api = FastAPI(title="Research Notebook", docs_url="/api/docs", redoc_url=None, openapi_url="/api/openapi.json")
+    api = documentation.DocumentedApi(
+        title="Research Notebook",
+        version=VERSION,
+        description=documentation.DESCRIPTION,
+        docs_url=None,
+        redoc_url=None,
+        generate_unique_id_function=lambda route: route.name,
+    )
     api.state.workspace = workspace
     api.add_exception_handler(errors.NotebookError, _refuse)
     api.add_exception_handler(RequestValidationError, _refuse_shape)
 
     @api.get("/health", tags=["Service"])
     async def health() -> dict[str, str]:
+        """Needs no password."""
         return {"status": "healthy"}
 
-    modules = (notebooks, source_intake, sources, search, transfer, chat, source_chat, memories, models, workbench)
-    for module in modules:
+    for module in _MODULES:
         api.include_router(module.router, prefix="/api", responses=_PROBLEMS)
     api.include_router(chat.router, include_in_schema=False)
+    api.include_router(documentation.router)
     return api
 
 

@@ -52,5 +52,15 @@ class Problem(Shape):
     detail: str
 
 
+class FieldProblem(Shape):
+    type: str
+    loc: list[str | int]
+    msg: str
+
+
+class ShapeProblem(Shape):
+    detail: list[FieldProblem] | str
+
+
 def attachment(file_name: str) -> dict[str, str]:
     return {"Content-Disposition": f"attachment; filename*=utf-8''{quote(file_name, safe='')}"}

@@ -1,53 +1,116 @@
-"""Middleware around the whole server: pages, websocket, media and API."""
+"""Middleware around the whole server: pages, websocket, uploads, media and API."""
 
-import ipaddress
-from urllib.parse import urlsplit
+import hmac
+from collections.abc import Callable
+from contextlib import suppress
+from urllib.parse import quote
 
-from starlette.datastructures import Headers, MutableHeaders
-from starlette.responses import JSONResponse
+from starlette.datastructures import MutableHeaders
+from starlette.requests import ClientDisconnect, HTTPConnection, Request
+from starlette.responses import JSONResponse, RedirectResponse, Response
 from starlette.types import ASGIApp, Message, Receive, Scope, Send
 from starlette.websockets import WebSocketClose
 
+from notebook_core.api.access import sites
+from notebook_core.api.access.cookies import Cookies
+from notebook_core.api.access.login import CHALLENGE, TOO_MANY, Login, address_of
+from notebook_core.api.access.tries import TooManyTries, Tries
+from notebook_core.api.documentation import DOCUMENTATION_PATHS
+from notebook_core.errors import StorageError
+from notebook_core.workspace import Workspace
+
 # An image in a document or an answer would otherwise load with no click, and could carry text away in its address.
 _POLICY = "img-src 'self' data: blob:; media-src 'self' data: blob:; frame-ancestors 'self'"
+# As in Open Notebook. None of them tells anything about the data.
+_OPEN_PATHS = frozenset(("/health", "/api/auth/status", "/api/config", *DOCUMENTATION_PATHS))
+_NOT_PAGES = ("/api/", "/chat/", "/media/", "/_stcore/")
 
 
 class Guard:
-    """Keeps web pages that the user happens to visit from reaching the app through the user's own browser."""
+    """`token` gives the secret with which commands on this machine get in without the password."""
 
-    def __init__(self, app: ASGIApp) -> None:
+    def __init__(self, app: ASGIApp, workspace: Callable[[], Workspace], token: Callable[[], str]) -> None:
         self._app = app
+        self._workspace = workspace
+        self._token = token
+        self._login: Login | None = None
 
     async def __call__(self, scope: Scope, receive: Receive, send: Send) -> None:
         if scope["type"] == "lifespan":
             return await self._app(scope, receive, send)
-        if refusal := _refusal(Headers(scope=scope)):
-            response = JSONResponse({"detail": refusal}, 403) if scope["type"] == "http" else WebSocketClose(1008)
-            return await response(scope, receive, send)
+        try:
+            space = self._workspace()
+            if space.settings.password and self._login is None:
+                # Made on the event loop, once, so that two first requests cannot make two secrets.
+                self._login = Login(Cookies(space.secrets, space.settings.password), Tries(space.settings.password))
+        except StorageError as error:
+            return await _refusal(scope, str(error), 503)(scope, receive, send)
+        is_page = not scope["path"].startswith(_NOT_PAGES)
+        if reason := sites.refusal(HTTPConnection(scope), space.settings, is_page=is_page):
+            return await _refusal(scope, reason, 403)(scope, receive, send)
+        if scope["type"] == "websocket":
+            return await self._connect(scope, receive, send)
+        with suppress(ClientDisconnect):
+            interception = self._login and await self._intercept(self._login, Request(scope, receive), is_page)
+            await (interception or self._app)(scope, receive, _with_policy(send))
+        return None
 
-        async def send_with_policy(message: Message) -> None:
-            if message["type"] == "http.response.start":
-                headers = MutableHeaders(scope=message)
-                headers.append("Content-Security-Policy", _POLICY)
-                headers["X-Content-Type-Options"] = "nosniff"
-            await send(message)
+    async def _intercept(self, login: Login, request: Request, is_page: bool) -> Response | None:
+        """The response that a request gets in place of the app's, if any."""
+        path = request.scope["path"]
+        if path in ("/login", "/logout"):
+            if request.method != "POST":
+                return RedirectResponse("/", 303)
+            return await (login.sign_in if path == "/login" else login.sign_out)(request)
+        if path in _OPEN_PATHS or login.cookies.is_valid(request.cookies.get(login.cookies.name, "")):
+            return None
+        scheme, _, text = request.headers.get("authorization", "").partition(" ")
+        if scheme.lower() == "bearer" and (given := text.encode("latin-1").strip()):
+            try:
+                local = hmac.compare_digest(given, self._token().encode())
+                if local or await login.tries.is_right(given, address_of(request)):
+                    return None
+            except TooManyTries:
+                return JSONResponse({"detail": TOO_MANY}, 429, {"Retry-After": "10"})
+            return JSONResponse({"detail": "That password is wrong."}, 401, CHALLENGE)
+        wants_html = "text/html" in request.headers.get("accept", "")
+        if request.method == "GET" and wants_html and (is_page or "sec-fetch-mode" in request.headers):
+            query = request.scope["query_string"].decode("latin-1")
+            return login.page(quote(path) + (f"?{query}" if query else ""))
+        return JSONResponse({"detail": "Send the password as “Authorization: Bearer PASSWORD”."}, 401, CHALLENGE)
 
-        return await self._app(scope, receive, send_with_policy)
+    async def _connect(self, scope: Scope, receive: Receive, send: Send) -> None:
+        request, login = HTTPConnection(scope), self._login
+
+        def signed_in() -> bool:
+            return login is None or login.cookies.is_valid(request.cookies.get(login.cookies.name, ""))
+
+        async def receive_while_signed_in() -> Message:
+            message = await receive()
+            if message["type"] != "websocket.receive" or signed_in():
+                return message
+            await send({"type": "websocket.close", "code": 1008})
+            return {"type": "websocket.disconnect", "code": 1008}
+
+        if not signed_in():
+            return await WebSocketClose(1008)(scope, receive, send)
+        if origin := request.headers.get("origin"):
+            # The origin has passed. Where a proxy has changed Host, Streamlit would check it again, by asking a
+            # web service for this machine's public address.
+            MutableHeaders(scope=scope)["host"] = origin.partition("://")[2]
+        return await self._app(scope, receive_while_signed_in, send)
 
 
-def _refusal(headers: Headers) -> str | None:
-    host, origin = headers.get("host", ""), headers.get("origin")
-    if not _is_direct(host):
-        return "This server answers only under localhost or its IP address."
-    if origin is not None and origin.partition("://")[2] != host:
-        return "Requests from other sites are refused."
-    return None
+def _refusal(scope: Scope, reason: str, status: int) -> ASGIApp:
+    return JSONResponse({"detail": reason}, status) if scope["type"] == "http" else WebSocketClose(1008)
 
 
-def _is_direct(host: str) -> bool:
-    """Only a name can be rebound to this machine by somebody else's DNS."""
-    try:
-        name = urlsplit(f"//{host}").hostname or ""
-        return name == "localhost" or bool(ipaddress.ip_address(name))
-    except ValueError:
-        return False
+def _with_policy(send: Send) -> Send:
+    async def send_with_policy(message: Message) -> None:
+        if message["type"] == "http.response.start":
+            headers = MutableHeaders(scope=message)
+            headers.append("Content-Security-Policy", _POLICY)
+            headers["X-Content-Type-Options"] = "nosniff"
+        await send(message)
+
+    return send_with_policy

@@ -1,0 +1,1 @@
+"""Who may reach the server: the site a request comes from, the password, and signing in."""

@@ -1,0 +1,1 @@
+"""Data as one file: a backup of the whole folder, and the portable notebook."""

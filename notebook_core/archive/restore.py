@@ -1,0 +1,123 @@
+"""Putting a backup in a data folder. Whatever was there is moved aside, never deleted."""
+
+import os
+import re
+import shutil
+import sqlite3
+from collections.abc import Callable
+from contextlib import ExitStack, closing
+from dataclasses import dataclass
+from datetime import datetime
+from pathlib import Path
+from typing import IO
+
+from notebook_core.archive.container import BACKUP, ORIGINALS, Container
+from notebook_core.archive.layout import database_files, require_embedded
+from notebook_core.errors import InvalidInput, StorageError
+from notebook_core.reading.limits import megabytes
+from notebook_core.settings import Settings
+from notebook_core.storage.faults import storage_faults
+from notebook_core.storage.folder_lock import FolderLock
+from notebook_core.storage.identity import now
+from notebook_core.version import VERSION
+
+# Vectors go because they are known by passage id. Keys go because the backup's endpoints may be at other addresses.
+_REPLACED = ("sqlite-db", "originals", "vectors", "secrets.json")
+_TABLES = {"catalog.sqlite": "sessions", "checkpoints.sqlite": "data_folder", "memory.sqlite": "store"}
+
+
+@dataclass(frozen=True)
+class Restored:
+    """`moved_to` holds what the data folder held before, if it held anything."""
+
+    data_dir: Path
+    backup_created: datetime
+    moved_to: Path | None
+
+
+def restore(
+    settings: Settings,
+    name: str,
+    file: IO[bytes],
+    *,
+    replace: bool = False,
+    on_progress: Callable[[int, int], None] = lambda done, total: None,
+) -> Restored:
+    """Raises Busy if anything else holds the folder. Progress is in bytes."""
+    require_embedded(settings)
+    backup = Container(BACKUP, name, file)
+    if _release(backup.manifest.app_version) > _release(VERSION):
+        raise backup.newer()
+    if missing := _TABLES.keys() - backup.sizes.keys():
+        raise backup.damaged(f"{min(missing)} is missing")
+    with closing(FolderLock(settings.data_dir)) as lock, storage_faults(settings.data_dir):
+        present = _present(settings)
+        if present and not replace:
+            raise InvalidInput(
+                f"{present[0].parent} holds data already. Restore into another folder with --data-dir, "
+                "or pass --replace to move the present data aside."
+            )
+        try:
+            _unpack(backup, lock.scratch, on_progress)
+            moved_to = _swap(settings, lock.scratch, present)
+        finally:
+            shutil.rmtree(lock.scratch, ignore_errors=True)
+    return Restored(settings.data_dir, backup.manifest.created, moved_to)
+
+
+def _release(version: str) -> list[int]:
+    return [int(number) for number in re.findall(r"[0-9]{1,9}", version)[:3]]
+
+
+def _present(settings: Settings) -> list[Path]:
+    own = [settings.data_dir / name for name in _REPLACED]
+    checkpoints = [Path(f"{settings.checkpoint_file}{suffix}") for suffix in ("", "-wal", "-shm")]
+    elsewhere = [path for path in checkpoints if not path.is_relative_to(own[0])]
+    return [path for path in (*own, *elsewhere) if path.exists()]
+
+
+def _unpack(backup: Container, staging: Path, on_progress: Callable[[int, int], None]) -> None:
+    (staging / ORIGINALS).mkdir(parents=True)
+    done, total = 0, sum(backup.sizes.values())
+    if total > shutil.disk_usage(staging).free:
+        raise StorageError(f"{backup.name} needs {megabytes(total)}, and the disk has less free. Free some space.")
+    for member in backup.sizes:
+        with (staging / member).open("wb") as file:
+            for chunk in backup.chunks(member):
+                done += file.write(chunk)
+                on_progress(done, total)
+            file.flush()
+            os.fsync(file.fileno())
+    for member, table in _TABLES.items():
+        if not _is_sound(staging / member, table):
+            raise backup.damaged(f"{member} is not a sound database")
+    # A hash names a file, so one with a path in it would reach outside the folder.
+    with closing(sqlite3.connect(staging / "catalog.sqlite")) as catalog:
+        if catalog.execute("SELECT 1 FROM sources WHERE content_hash GLOB '*[^a-z0-9-]*'").fetchone():
+            raise backup.damaged("a source names a file outside the data folder")
+
+
+def _is_sound(path: Path, table: str) -> bool:
+    try:
+        with closing(sqlite3.connect(path)) as connection:
+            connection.execute(f"SELECT 1 FROM {table} LIMIT 1")
+            return bool(connection.execute("PRAGMA quick_check(1)").fetchone() == ("ok",))
+    except sqlite3.DatabaseError:
+        return False
+
+
+def _swap(settings: Settings, staging: Path, present: list[Path]) -> Path | None:
+    """The old catalog leaves first and the new one arrives last. A failure moves everything back."""
+    aside = settings.data_dir / f"before-restore-{now().astimezone():%Y-%m-%d-%H%M%S-%f}"
+    moves = [(path, aside / path.name) for path in present]
+    moves.append((staging / ORIGINALS, settings.data_dir / ORIGINALS))
+    moves += [(staging / member, path) for member, path in database_files(settings).items()]
+    with ExitStack() as undo:
+        for origin, target in moves:
+            if not target.parent.exists():
+                target.parent.mkdir(parents=True)
+                undo.callback(target.parent.rmdir)
+            shutil.move(origin, target)
+            undo.callback(shutil.move, target, origin)
+        undo.pop_all()
+    return aside if present else None

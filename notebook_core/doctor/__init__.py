@@ -1,0 +1,1 @@
+"""Checking that a workspace is sound, and rebuilding what is derived."""

@@ -1,0 +1,57 @@
+"""Exporting and importing a portable notebook, and downloading a backup.
+
+Downloads are links to the API: the browser then shows their progress, cancels them, and keeps them over a reload.
+"""
+
+from io import BytesIO
+
+import streamlit as st
+
+from notebook_core.archive.importing import NotebookImport
+from notebook_core.archive.layout import can_back_up
+from notebook_core.archive.unpacking import PortableNotebook
+from notebook_core.serving import workspace
+from notebook_core.ui.dialogs import close_dialog, opener
+from notebook_core.ui.place import here
+
+IMPORT_TASK = "import-notebook"
+
+
+def show_transfer_buttons(*, importing: bool) -> None:
+    st.button("Import", icon=":material/upload:", on_click=opener("Import a notebook", _import), disabled=importing)
+    st.button("Export", icon=":material/download:", on_click=opener("Export a notebook", _export))
+
+
+def show_backup() -> None:
+    if not can_back_up(workspace().settings):
+        st.caption("Your data is in a database server. Back it up with the database's own tools.")
+        return
+    st.link_button("Download a backup", "/api/backup", icon=":material/download:")
+    st.caption(
+        "One file with every notebook, chat and memory, but no keys or passwords. "
+        "To put it back, stop the app and run `research-notebook restore FILE`."
+    )
+
+
+def _export() -> None:
+    current = here()
+    names = {notebook.id: notebook.name for notebook in current.notebooks}
+    chosen = st.selectbox("Notebook", list(names), list(names).index(current.notebook.id), names.__getitem__)
+    st.caption(
+        "One file with its sources, notes, matrices and chats, to import in another Research Notebook. "
+        "It holds no keys, passwords or memories. Whoever has it can read it all, even the text of locked PDFs."
+    )
+    with st.container(horizontal=True, horizontal_alignment="right"):
+        address = f"/api/notebooks/{chosen}/export"
+        if st.link_button("Download", address, icon=":material/download:", type="primary", on_click="rerun"):
+            close_dialog()
+
+
+def _import() -> None:
+    st.caption("It becomes a new notebook, and nothing that you have is changed.")
+    if file := st.file_uploader("A notebook exported from Research Notebook", type="zip"):
+        space = workspace()
+        importing = NotebookImport(space, PortableNotebook(file.name, BytesIO(file.getvalue())))
+        space.tasks.start(IMPORT_TASK, "Importing the notebook", importing.run)
+        close_dialog()
+    st.caption("For a larger file, run `research-notebook import FILE`.")
