@@ -8,6 +8,7 @@ from notebook_core.chat.sessions import Sessions
 from notebook_core.library.intake import Intake
 from notebook_core.library.notebooks import Notebooks
 from notebook_core.library.sources import Sources
+from notebook_core.workbench.notes import Notes
 
 
 @dataclass(frozen=True)
@@ -16,6 +17,7 @@ class NotebookContents:
 
     sessions: tuple[str, ...]
     memories: tuple[str, ...]
+    notes: tuple[str, ...]
     exclusive_sources: tuple[str, ...]
     shared_sources: tuple[str, ...]
     source_sessions: tuple[str, ...]
@@ -29,6 +31,7 @@ class Removal:
     sessions: Sessions
     memories: Memories
     erasure: Erasure
+    notes: Notes
 
     def contents(self, notebook_id: str) -> NotebookContents:
         self.notebooks.get(notebook_id)
@@ -37,25 +40,31 @@ class Removal:
         return NotebookContents(
             sessions=tuple(session.id for session in self.sessions.in_notebook(notebook_id)),
             memories=tuple(memory.id for memory in self.memories.all() if memory.notebook_id == notebook_id),
+            notes=tuple(note.id for note in self.notes.all(notebook_id)),
             exclusive_sources=tuple(exclusive),
             shared_sources=tuple(source_id for source_id in held if source_id not in exclusive),
             source_sessions=tuple(s.id for source_id in exclusive for s in self.sessions.about_source(source_id)),
         )
 
     def delete_notebook(self, notebook_id: str, *, with_exclusive_sources: bool) -> NotebookContents:
-        """The notebook goes last, so a deletion that is cut short can simply be repeated."""
+        """The notebook goes last, so a deletion that is cut short can simply be repeated.
+
+        Its matrices, draft, bibliography and insights go with its row.
+        """
         contents = self.contents(notebook_id)
         for session_id in contents.sessions:
             self.erasure.delete_session(session_id)
         for memory_id in contents.memories:
             self.memories.delete(memory_id)
+        for note_id in contents.notes:
+            self.notes.delete(note_id)
         for source_id in contents.exclusive_sources if with_exclusive_sources else ():
             self.delete_source(source_id)
         self.notebooks.delete(notebook_id)
         return contents
 
     def delete_source(self, source_id: str) -> None:
-        """From every notebook, with the chats about it alone. Citations of it elsewhere keep their quotes."""
+        """From every notebook, with its insights, its matrix rows and the chats about it alone. Citations keep their quotes."""
         for session in self.sessions.about_source(source_id):
             self.erasure.delete_session(session.id)
         self.intake.delete(source_id)

@@ -4,6 +4,8 @@ from contextlib import ExitStack
 from typing import Self
 
 from notebook_core.answering.answerer import Answerer
+from notebook_core.answering.quotes import QuotePicker
+from notebook_core.answering.support import ClaimChecker
 from notebook_core.chat.conversations import Conversations
 from notebook_core.chat.erasure import Erasure
 from notebook_core.chat.graph import build_graph
@@ -29,6 +31,18 @@ from notebook_core.retrieval.index import PassageIndex
 from notebook_core.settings import Settings
 from notebook_core.storage.stores import open_stores
 from notebook_core.tasks import Tasks
+from notebook_core.workbench.background import Filling, Transforming
+from notebook_core.workbench.bibliography.store import Bibliography
+from notebook_core.workbench.drafts import Drafts
+from notebook_core.workbench.exports import Exports
+from notebook_core.workbench.insights.store import Insights
+from notebook_core.workbench.insights.transformations import Transformations
+from notebook_core.workbench.insights.writing import InsightQueue
+from notebook_core.workbench.jobs import Jobs, Queue
+from notebook_core.workbench.matrix.filling import CellQueue
+from notebook_core.workbench.matrix.store import Matrices
+from notebook_core.workbench.notes import Notes
+from notebook_core.workbench.search import Search
 
 
 class Workspace:
@@ -40,8 +54,9 @@ class Workspace:
             self._open_storage()
             self._open_library(encoders, reader)
             self._open_chat()
+            self._open_workbench()
             self.removal = Removal(
-                self.notebooks, self.sources, self.intake, self.sessions, self.memories, self.erasure
+                self.notebooks, self.sources, self.intake, self.sessions, self.memories, self.erasure, self.notes
             )
             self.tasks = Tasks()
             self._parts.callback(self.tasks.close)
@@ -106,3 +121,24 @@ class Workspace:
         self._parts.callback(self.erasure.worker.close)
         self.erasure.worker.start()
         self.transfer = Transfer(catalog, self.sessions, self.chat, threads, self.erasure, locks, self.sources)
+
+    def _open_workbench(self) -> None:
+        catalog, sources, index, endpoints = self.catalog, self.sources, self.index, self.endpoints
+        self.notes = Notes(catalog, self.page_store, index)
+        self.search = Search(sources, index, self.encoders, self.chat_search)
+        self.drafts = Drafts(catalog, sources, index, ClaimChecker(self.encoders))
+        self.bibliography = Bibliography(catalog, sources)
+        self.exports = Exports(self.bibliography)
+        self.matrices = Matrices(catalog, sources)
+        cells = CellQueue(self.matrices, sources, index, QuotePicker(self.encoders), self.answerer, endpoints)
+        self.filling = Filling(self.matrices, self._start_jobs("matrices", cells))
+        self.transformations = Transformations(catalog)
+        self.insights = Insights(catalog, sources, endpoints)
+        writing = InsightQueue(self.insights, sources, index, self.answerer, endpoints)
+        self.transforming = Transforming(self.insights, self._start_jobs("insights", writing))
+
+    def _start_jobs(self, name: str, queue: Queue) -> Jobs:
+        jobs = Jobs(name, queue, self.stores, self.sessions, self.encoders)
+        self._parts.callback(jobs.close)
+        jobs.start()
+        return jobs

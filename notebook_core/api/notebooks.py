@@ -18,7 +18,7 @@ class NotebookOut(Shape):
     created: datetime
     updated: datetime
     source_count: int
-    note_count: int = 0
+    note_count: int
 
 
 class NewNotebook(Body):
@@ -39,7 +39,7 @@ class Tick(Body):
 class DeletePreview(Shape):
     notebook_id: str
     notebook_name: str
-    note_count: int = 0
+    note_count: int
     exclusive_source_count: int
     shared_source_count: int
     chat_session_count: int
@@ -47,7 +47,7 @@ class DeletePreview(Shape):
 
 class Deleted(Shape):
     message: str
-    deleted_notes: int = 0
+    deleted_notes: int
     deleted_sources: int
     unlinked_sources: int
     deleted_chat_sessions: int
@@ -84,6 +84,7 @@ def preview_notebook_deletion(space: Space, notebook_id: Text) -> DeletePreview:
     return DeletePreview(
         notebook_id=notebook_id,
         notebook_name=space.notebooks.get(notebook_id).name,
+        note_count=len(contents.notes),
         exclusive_source_count=len(contents.exclusive_sources),
         shared_source_count=len(contents.shared_sources),
         chat_session_count=len(contents.sessions),
@@ -92,11 +93,12 @@ def preview_notebook_deletion(space: Space, notebook_id: Text) -> DeletePreview:
 
 @router.delete("/{notebook_id}")
 def delete_notebook(space: Space, notebook_id: Text, delete_exclusive_sources: bool = False) -> Deleted:
-    """Its chats and memories always go. Its sources are kept unless asked otherwise."""
+    """Its chats, notes, memories, matrices and bibliography always go. Its sources are kept unless asked otherwise."""
     contents = space.removal.delete_notebook(notebook_id, with_exclusive_sources=delete_exclusive_sources)
     deleted = len(contents.exclusive_sources) if delete_exclusive_sources else 0
     return Deleted(
         message="Notebook deleted",
+        deleted_notes=len(contents.notes),
         deleted_sources=deleted,
         unlinked_sources=len(contents.exclusive_sources) + len(contents.shared_sources) - deleted,
         deleted_chat_sessions=len(contents.sessions),

@@ -27,6 +27,7 @@ class NewSource(Body):
     content: str | None = None
     title: str | None = None
     password: str | None = None
+    transformations: list[str] | None = None
     async_processing: bool = False
 
 
@@ -49,13 +50,15 @@ def add_source(
     content: Annotated[Text | None, Form()] = None,
     title: Annotated[Text | None, Form()] = None,
     password: Annotated[Text | None, Form()] = None,
+    transformations: Annotated[Text | None, Form(description="A JSON array of transformation ids")] = None,
     async_processing: Annotated[Text, Form()] = "false",
 ) -> AddedSource:
-    """Returns once the text is searchable, or at once with `async_processing`. Vectors always follow."""
+    """Returns once the text is searchable, or at once with `async_processing`. Vectors and insights follow."""
     body = NewSource(
         type=type,
         notebook_id=notebook_id,
-        notebooks=_id_list(notebooks),
+        notebooks=_id_list("notebooks", notebooks),
+        transformations=_id_list("transformations", transformations),
         url=url,
         content=content,
         title=title,
@@ -74,6 +77,9 @@ def _add(space: Workspace, body: NewSource, file: UploadFile | None) -> AddedSou
     if body.notebook_id and body.notebooks:
         raise HTTPException(422, "Give notebook_id or notebooks, not both.")
     notebook_ids = [space.notebooks.get(n).id for n in body.notebooks or filter(None, [body.notebook_id])]
+    transformations = [space.transformations.get(key) for key in dict.fromkeys(body.transformations or ())]
+    if transformations:
+        space.insights.require_model()
     batch = _take_in(space, body, file, notebook_ids)
     added, problems = list(batch.added), list(batch.problems)
     if not body.async_processing:
@@ -82,6 +88,9 @@ def _add(space: Workspace, body: NewSource, file: UploadFile | None) -> AddedSou
         added, problems = [item for item in added if item not in failures], [*problems, *failures.values()]
     if not added:
         raise problems[0] if problems else UnreadableFile("The archive holds no files.")
+    for item in added:
+        for transformation in transformations:
+            space.transforming.start(transformation, source_id=item.source.id)
     return AddedSource(
         **vars(source_out(space, added[0].source.id)),
         new=added[0].new,
@@ -115,11 +124,11 @@ def _failure(space: Workspace, added: Added) -> NotebookError | None:
     return PasswordNeeded(source.error) if source.status == "locked" else UnreadableFile(source.error)
 
 
-def _id_list(text: str | None) -> list[str] | None:
+def _id_list(field: str, text: str | None) -> list[str] | None:
     try:
         ids = json.loads(text) if text else None
     except (ValueError, RecursionError):
         ids = text
     if ids is None or (isinstance(ids, list) and all(isinstance(item, str) for item in ids)):
         return ids
-    raise HTTPException(422, "notebooks must be a JSON array of notebook ids.")
+    raise HTTPException(422, f"{field} must be a JSON array of ids.")

@@ -38,7 +38,7 @@ class SourceRow(Shape):
     asset: Asset
     embedded: bool
     embedded_chunks: int
-    insights_count: int = 0
+    insights_count: int
     file_available: bool | None = None
     created: datetime
     updated: datetime
@@ -76,6 +76,7 @@ def processing(space: Workspace, source: Source) -> Processing:
 
 def source_rows(space: Workspace, sources: Sequence[Source]) -> list[SourceRow]:
     vectors = space.index.vector_progress([source.id for source in sources])
+    insights = space.insights.counts()
     return [
         SourceRow.model_validate(
             vars(source)
@@ -83,6 +84,7 @@ def source_rows(space: Workspace, sources: Sequence[Source]) -> list[SourceRow]:
                 "asset": Asset(file_path=source.file_name, url=source.url),
                 "embedded": source.status == "ready" and vectors[source.id].complete,
                 "embedded_chunks": vectors[source.id].done,
+                "insights_count": insights.get(source.id, 0),
                 "status": _STATUS[source.status],
                 "processing_info": processing(space, source),
                 "askable": source.askable,

@@ -7,7 +7,7 @@ from notebook_core.library.records import Notebook
 from notebook_core.retrieval.index import PassageIndex
 from notebook_core.storage.catalog import Catalog
 from notebook_core.storage.identity import new_id, now
-from notebook_core.storage.schema.library import notebook_sources, notebooks
+from notebook_core.storage.schema.library import notebook_sources, notebooks, notes
 from notebook_core.text import one_line, storable
 
 _GONE = "That notebook does not exist. It may have been deleted."
@@ -57,7 +57,7 @@ class Notebooks:
             connection.execute(update(notebooks).where(notebooks.c.id == notebook_id).values(viewed=now()))
 
     def delete(self, notebook_id: str) -> None:
-        """Its sessions must be gone already; `Removal.delete_notebook` does the whole job."""
+        """Its sessions and notes must be gone already; `Removal.delete_notebook` does the whole job."""
         with self._catalog.write() as connection:
             connection.execute(delete(notebooks).where(notebooks.c.id == notebook_id))
         self._index.changed()
@@ -70,8 +70,9 @@ def touch_notebook(connection: Connection, notebook_id: str) -> None:
 
 
 def _listing() -> Select[*tuple[object, ...]]:
-    source_count = select(func.count()).where(notebook_sources.c.notebook_id == notebooks.c.id).scalar_subquery()
-    return select(*notebooks.c, source_count.label("source_count"))
+    held = select(func.count()).where(notebook_sources.c.notebook_id == notebooks.c.id)
+    is_note = notebook_sources.c.source_id.in_(select(notes.c.id))
+    return select(*notebooks.c, held.where(~is_note).label("source_count"), held.where(is_note).label("note_count"))
 
 
 def _name(text: str) -> str:

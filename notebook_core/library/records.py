@@ -9,6 +9,8 @@ from notebook_core.text import one_line
 
 # "scanning": OCR is at work, and the pages read so far can be asked. "locked": it needs a password.
 SourceStatus = Literal["queued", "reading", "scanning", "ready", "locked", "failed"]
+# A note is indexed as a source of this format, but is not listed or counted as one.
+NOTE_FORMAT = "note"
 
 
 @dataclass(frozen=True)
@@ -21,6 +23,7 @@ class Notebook:
     updated: datetime
     viewed: datetime | None
     source_count: int
+    note_count: int
 
 
 @dataclass(frozen=True)
@@ -54,12 +57,18 @@ class Source:
         return self.status in ("queued", "reading", "scanning")
 
     @property
+    def is_note(self) -> bool:
+        return self.format == NOTE_FORMAT
+
+    @property
     def pictured(self) -> bool:
         return self.format in PICTURED_FORMATS
 
     @property
     def short_name(self) -> str:
         """ "Karpukhin 2020" where author and year are known, and otherwise the title."""
+        if self.is_note:
+            return f"Note: {one_line(self.title, 42)}"
         if self.authors and self.year:
             family, comma, _ = self.authors[0].partition(",")
             return f"{family.strip() if comma else family.split()[-1]} {self.year}"

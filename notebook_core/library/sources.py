@@ -9,7 +9,7 @@ from sqlalchemy import ColumnElement, Connection, RowMapping, delete, insert, se
 
 from notebook_core.errors import InvalidInput, NotFound
 from notebook_core.library.notebooks import touch_notebook
-from notebook_core.library.records import Source
+from notebook_core.library.records import NOTE_FORMAT, Source
 from notebook_core.reading.document import Heading, Page, TextBox
 from notebook_core.retrieval.index import PassageIndex
 from notebook_core.storage.catalog import Catalog
@@ -19,6 +19,7 @@ from notebook_core.text import one_line
 
 _GONE = "That source does not exist. It may have been removed."
 _COLUMNS = [sources.c[field.name] for field in fields(Source)]
+_NOT_A_NOTE = sources.c.format != NOTE_FORMAT
 
 
 class Sources:
@@ -41,29 +42,31 @@ class Sources:
     def find_by_url(self, url: str) -> Source | None:
         return next(iter(self._where(sources.c.url == url)), None)
 
-    def all(self) -> list[Source]:
-        return self._where()
+    def all(self, *, with_notes: bool = False) -> list[Source]:
+        return self._where() if with_notes else self._where(_NOT_A_NOTE)
 
-    def in_notebook(self, notebook_id: str, *, ticked_only: bool = False) -> list[Source]:
+    def in_notebook(self, notebook_id: str, *, ticked_only: bool = False, with_notes: bool = False) -> list[Source]:
         """In the order they were added."""
         query = select(*_COLUMNS).join(notebook_sources).where(notebook_sources.c.notebook_id == notebook_id)
+        if not with_notes:
+            query = query.where(_NOT_A_NOTE)
         if ticked_only:
             query = query.where(notebook_sources.c.included)
         with self._catalog.read() as connection:
             return [_source(row) for row in connection.execute(query.order_by(notebook_sources.c.added)).mappings()]
 
     def chosen(self, notebook_id: str, source_ids: Collection[str] | None) -> list[Source]:
-        """What a question searches: those of `source_ids` that the notebook holds, or else its ticked sources."""
+        """What a question searches: those of `source_ids` that the notebook holds, or else all that is ticked."""
         if source_ids is None:
-            return self.in_notebook(notebook_id, ticked_only=True)
+            return self.in_notebook(notebook_id, ticked_only=True, with_notes=True)
         wanted = set(source_ids)
-        return [source for source in self.in_notebook(notebook_id) if source.id in wanted]
+        return [source for source in self.in_notebook(notebook_id, with_notes=True) if source.id in wanted]
 
-    def ticked(self, notebook_id: str) -> set[str]:
+    def ticked(self, notebook_id: str, *, with_notes: bool = False) -> set[str]:
         links = notebook_sources.c
+        query = select(links.source_id).join(sources).where(links.notebook_id == notebook_id, links.included)
         with self._catalog.read() as connection:
-            query = select(links.source_id).where(links.notebook_id == notebook_id, links.included)
-            return set(connection.scalars(query))
+            return set(connection.scalars(query if with_notes else query.where(_NOT_A_NOTE)))
 
     def tick(self, notebook_id: str, source_ids: Collection[str], included: bool) -> None:
         links = notebook_sources.c

@@ -1,0 +1,162 @@
+"""Evidence matrices."""
+
+from datetime import datetime
+
+from fastapi import APIRouter, Response
+
+from notebook_core.answering.records import Citation
+from notebook_core.api.base import Body, Done, Shape, SourceId, Space, Text
+from notebook_core.api.workbench.files import download
+from notebook_core.workbench.exports import MatrixFormat
+from notebook_core.workbench.matrix.facets import STARTERS
+from notebook_core.workbench.matrix.records import Column, MatrixStatus
+
+router = APIRouter(prefix="/matrices", tags=["Evidence matrix"])
+
+
+class Questions(Body):
+    questions: list[str]
+
+
+class Model(Body):
+    """A model's id or name, or "quotes" for the sources' own sentences. Left out: the default."""
+
+    model_override: str | None = None
+
+
+class NewMatrix(Questions, Model):
+    notebook_id: str
+    title: str | None = None
+
+
+class Title(Body):
+    title: str
+
+
+class Correction(Body):
+    """An empty `correction` marks the cell as not reported. Null goes back to what was found."""
+
+    correction: str | None
+
+
+class CellOut(Shape):
+    """`answer` is null where the source is silent. `doubt` says why the cell should be checked, if it should."""
+
+    source_id: str
+    column_id: str
+    question: str
+    answer: str | None
+    citations: tuple[Citation, ...]
+    quoted: bool
+    corrected: bool
+    doubt: str
+
+
+class MatrixOut(Shape):
+    """`cells` holds those that are filled, of `total`."""
+
+    id: str
+    notebook_id: str
+    title: str
+    status: MatrixStatus
+    error: str | None
+    model_override: str | None
+    created: datetime
+    updated: datetime
+    source_ids: list[str]
+    columns: tuple[Column, ...]
+    total: int
+    cells: list[CellOut]
+
+
+@router.get("")
+def list_matrices(space: Space, notebook_id: Text) -> list[MatrixOut]:
+    return [get_matrix(space, matrix_id) for matrix_id in space.matrices.titles(space.notebooks.get(notebook_id).id)]
+
+
+@router.post("")
+def create_matrix(space: Space, body: NewMatrix) -> MatrixOut:
+    """Returns at once. The cells are filled in the background, as are those of sources added later."""
+    return get_matrix(space, space.filling.start(body.notebook_id, body.questions, body.title, body.model_override).id)
+
+
+@router.get("/starters")
+def list_starter_questions() -> dict[str, tuple[str, ...]]:
+    return STARTERS
+
+
+@router.get("/{matrix_id}")
+def get_matrix(space: Space, matrix_id: Text) -> MatrixOut:
+    matrix = space.matrices.get(matrix_id)
+    cells = [
+        CellOut(
+            source_id=source.id,
+            column_id=column.id,
+            question=column.question,
+            answer=cell.text,
+            citations=cell.citations,
+            quoted=cell.quoted,
+            corrected=cell.correction is not None,
+            doubt=cell.doubt,
+        )
+        for source in matrix.sources
+        for column in matrix.columns
+        if (cell := matrix.cells.get((source.id, column.id)))
+    ]
+    return MatrixOut.model_validate(vars(matrix) | {"cells": cells, "source_ids": [s.id for s in matrix.sources]})
+
+
+@router.put("/{matrix_id}")
+def rename_matrix(space: Space, matrix_id: Text, body: Title) -> MatrixOut:
+    space.matrices.rename(matrix_id, body.title)
+    return get_matrix(space, matrix_id)
+
+
+@router.delete("/{matrix_id}")
+def delete_matrix(space: Space, matrix_id: Text) -> Done:
+    space.filling.delete(matrix_id)
+    return Done(message="Matrix deleted")
+
+
+@router.post("/{matrix_id}/columns")
+def add_columns(space: Space, matrix_id: Text, body: Questions) -> MatrixOut:
+    space.filling.extend(matrix_id, body.questions)
+    return get_matrix(space, matrix_id)
+
+
+@router.delete("/{matrix_id}/columns/{column_id}")
+def remove_column(space: Space, matrix_id: Text, column_id: Text) -> MatrixOut:
+    space.matrices.remove_column(matrix_id, column_id)
+    return get_matrix(space, matrix_id)
+
+
+@router.put("/{matrix_id}/columns/{column_id}/cells/{source_id}")
+def correct_cell(space: Space, matrix_id: Text, column_id: Text, source_id: SourceId, body: Correction) -> MatrixOut:
+    space.matrices.correct(matrix_id, source_id, column_id, body.correction)
+    return get_matrix(space, matrix_id)
+
+
+@router.post("/{matrix_id}/stop")
+def stop_filling(space: Space, matrix_id: Text) -> MatrixOut:
+    space.filling.stop(matrix_id)
+    return get_matrix(space, matrix_id)
+
+
+@router.post("/{matrix_id}/resume")
+def resume_filling(space: Space, matrix_id: Text) -> MatrixOut:
+    """After a stop or a failure."""
+    space.filling.resume(matrix_id)
+    return get_matrix(space, matrix_id)
+
+
+@router.post("/{matrix_id}/refill")
+def refill_matrix(space: Space, matrix_id: Text, body: Model | None = None) -> MatrixOut:
+    """Work out again every cell that has not been corrected."""
+    space.filling.start_over(matrix_id, body.model_override if body else None)
+    return get_matrix(space, matrix_id)
+
+
+@router.get("/{matrix_id}/export", response_class=Response)
+def export_matrix(space: Space, matrix_id: Text, format: MatrixFormat = "csv") -> Response:
+    """ "pandoc" is a ZIP of Markdown and its .bib file."""
+    return download(space.exports.matrix(space.matrices.get(matrix_id), format))

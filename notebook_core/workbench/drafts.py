@@ -1,0 +1,165 @@
+"""Checking a draft against the sources, sentence by sentence."""
+
+import re
+import threading
+from collections.abc import Callable, Mapping, Sequence
+from dataclasses import dataclass
+
+from sqlalchemy import insert, select, update
+
+from notebook_core.answering.excerpts import Excerpt
+from notebook_core.answering.records import Citation, Claim, Record
+from notebook_core.answering.statements import statements
+from notebook_core.answering.support import ClaimChecker, Support
+from notebook_core.errors import Cancelled, InvalidInput
+from notebook_core.library.notebooks import touch_notebook
+from notebook_core.library.records import Source
+from notebook_core.library.sources import Sources
+from notebook_core.retrieval.index import PassageIndex
+from notebook_core.retrieval.terms import terms
+from notebook_core.storage.catalog import Catalog
+from notebook_core.storage.schema.workbench import drafts
+from notebook_core.text import storable
+
+LONGEST_DRAFT = 200_000
+NO_SUPPORT = "No support was found in the sources."
+
+_PASSAGES_TRIED = 5
+_LONGEST_HEADING = 8
+# The writer's own citations hold years and numbers that no passage has to bear out.
+_OWN_CITATION = re.compile(
+    r"~?\\\w*cite\w*\*?(?:\[[^\]]*\])*\{[^}]*\}|\[[^\[\]]*@[^\[\]]+\]|\[\d{1,3}(?: ?[,–-] ?\d{1,3})*\]"
+    r"|\((?:(?:see|e\.g\.,?|cf\.) )?(?:[A-ZÀ-Þ][^()\d]{1,80},? )?(?:19|20)\d\d[a-z]?(?:[,;:][^()]{0,200})?\)"
+)
+_WRAPPED_LINE = re.compile(
+    r"^(?![#|%]|```)[^\n]{40,}(?<![:}])(\r?\n)(?![ \t]*(?:[\r\n#|>%]|[-*+•] |\d+[.)] |```))", re.M
+)
+_ENDING = re.compile(r"[.!?。！？]*[*_]*\Z")
+
+
+class CheckedDraft(Record):
+    """Each claim is at `start:end` of `text`. One that a source contradicts has that passage as `suggested`."""
+
+    text: str
+    claims: tuple[Claim, ...]
+    citations: tuple[Citation, ...]
+
+    def with_citations(self, write: Callable[[Sequence[Citation]], str]) -> str:
+        """The draft as it was given, with a citation before the full stop of each supported sentence."""
+        text = self.text
+        for claim in reversed(self.claims):
+            if claim.citations:
+                at = claim.start + len(_ENDING.sub("", claim.text))
+                text = f"{text[:at]} {write([self.citations[n - 1] for n in claim.citations])}{text[at:]}"
+        return text
+
+
+@dataclass(frozen=True)
+class Draft:
+    """What a notebook's Draft check page holds."""
+
+    text: str = ""
+    checked: CheckedDraft | None = None
+
+
+@dataclass(frozen=True)
+class Drafts:
+    catalog: Catalog
+    sources: Sources
+    index: PassageIndex
+    checker: ClaimChecker
+
+    def check(
+        self,
+        notebook_id: str,
+        text: str,
+        on_progress: Callable[[int, int], None] = lambda done, total: None,
+        cancel: threading.Event | None = None,
+    ) -> CheckedDraft:
+        """Against the ticked sources. Notes are left out: a draft is no better for agreeing with its author."""
+        text = _within_limit(text)
+        sentences = [s for s in statements(_unwrapped(text)) if s.is_claim and not _is_heading(s.plain)]
+        if not sentences:
+            raise InvalidInput("There is no sentence to check. Paste a paragraph or a whole draft.")
+        sources = {s.id: s for s in self.sources.in_notebook(notebook_id, ticked_only=True) if s.askable}
+        if not sources:
+            raise InvalidInput("There is no source to check against. Add or tick one on the Sources page.")
+        claims: list[Claim] = []
+        citations: list[Citation] = []
+        for sentence in sentences:
+            if cancel and cancel.is_set():
+                raise Cancelled("The check was cancelled.")
+            on_progress(len(claims), len(sentences))
+            written = text[sentence.start : sentence.end].strip()
+            start = text.index(written, sentence.start)
+            support = self._support(notebook_id, " ".join(_OWN_CITATION.sub("", sentence.plain).split()), sources)
+            cited = _cited(support, len(citations) + 1 if support.matched else 0, sources)
+            citations += [cited] if cited and support.matched else []
+            claims.append(
+                Claim(
+                    text=written,
+                    citations=(len(citations),) if support.matched else (),
+                    verdict="matched" if support.matched else "unmatched",
+                    suggested=None if support.matched else cited,
+                    reason=support.reason,
+                    start=start,
+                    end=start + len(written),
+                )
+            )
+        return CheckedDraft(text=text, claims=tuple(claims), citations=tuple(citations))
+
+    def kept(self, notebook_id: str) -> Draft:
+        with self.catalog.read() as connection:
+            row = connection.execute(select(drafts).where(drafts.c.notebook_id == notebook_id)).one_or_none()
+        return Draft(row.text, row.checked and CheckedDraft.model_validate(row.checked)) if row else Draft()
+
+    def keep_text(self, notebook_id: str, text: str) -> None:
+        """Emptying the text also forgets its check."""
+        self._keep(notebook_id, {"text": _within_limit(text)} | ({} if text.strip() else {"checked": None}))
+
+    def keep_check(self, notebook_id: str, checked: CheckedDraft) -> None:
+        self._keep(notebook_id, {"checked": checked.model_dump(mode="json")})
+
+    def _keep(self, notebook_id: str, values: Mapping[str, object]) -> None:
+        with self.catalog.write() as connection:
+            touch_notebook(connection, notebook_id)
+            if not connection.execute(
+                update(drafts).where(drafts.c.notebook_id == notebook_id).values(**values)
+            ).rowcount:
+                connection.execute(insert(drafts).values({"notebook_id": notebook_id, "text": "", **values}))
+
+    def _support(self, notebook_id: str, claim: str, sources: Mapping[str, Source]) -> Support:
+        conflict = None
+        for passage in self.index.search(notebook_id, list(sources), claim, limit=_PASSAGES_TRIED):
+            source = sources[passage.source_id]
+            names = "\n".join([source.title, *source.authors, str(source.year or "")])
+            support = self.checker.check(claim, [passage], names=names)
+            if not support.excerpts or support.excerpts[0].is_back_matter:
+                continue
+            if support.matched:
+                return support
+            conflict = conflict or (support if support.conflicts else None)
+        return conflict or Support(False, reason=NO_SUPPORT)
+
+
+def _cited(support: Support, number: int, sources: Mapping[str, Source]) -> Citation | None:
+    quote: Excerpt | None = support.quote_in(support.excerpts[0].passage) if support.excerpts else None
+    return quote.cite(number, sources[quote.passage.source_id]) if quote else None
+
+
+def _within_limit(text: str) -> str:
+    if len(text) > LONGEST_DRAFT:
+        raise InvalidInput(f"A draft holds up to {LONGEST_DRAFT:,} characters. Check it a chapter at a time.")
+    return storable(text)
+
+
+def _unwrapped(text: str) -> str:
+    """At the same length, with the lines of a hard-wrapped paragraph joined."""
+    return _WRAPPED_LINE.sub(lambda line: line.group().removesuffix(line[1]) + " " * len(line[1]), text)
+
+
+def _is_heading(sentence: str) -> bool:
+    """A word processor's headings arrive with no mark, and LaTeX's as commands."""
+    unfinished = not re.search(r"[.!?。！？]\W*$", sentence)
+    short = len(terms(sentence)) <= _LONGEST_HEADING and not re.search(r"\D\s\d", sentence)
+    return sentence.startswith("%") or (unfinished and (short or sentence.startswith("\\")))

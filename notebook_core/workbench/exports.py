@@ -1,0 +1,63 @@
+"""Answers, notes and matrices as files to take away."""
+
+from dataclasses import dataclass
+from typing import Literal
+
+from notebook_core.answering.records import Answer
+from notebook_core.text import file_stem
+from notebook_core.workbench.bibliography.manuscript import BIB_FILE, Citer, Manuscript, to_bibtex
+from notebook_core.workbench.bibliography.store import Bibliography
+from notebook_core.workbench.drafts import CheckedDraft
+from notebook_core.workbench.matrix import export
+from notebook_core.workbench.matrix.records import Matrix
+from notebook_core.workbench.notes import Note
+from notebook_core.workbench.prose import as_markdown
+
+MatrixFormat = Literal["csv", "xlsx", "pandoc"]
+CitationStyle = Literal["author_year", "pandoc"]
+
+_XLSX = "application/vnd.openxmlformats-officedocument.spreadsheetml.sheet"
+
+
+@dataclass(frozen=True)
+class File:
+    name: str
+    media_type: str
+    content: bytes
+
+
+@dataclass(frozen=True)
+class Exports:
+    """Pandoc Markdown comes in a ZIP with its .bib file."""
+
+    bibliography: Bibliography
+
+    def answer(self, notebook_id: str | None, title: str, answer: Answer) -> File:
+        citer = Citer(self.bibliography, notebook_id, answer.citations)
+        return _zip(citer.manuscript(title, citer.resolved(as_markdown(answer))))
+
+    def note(self, note: Note) -> File:
+        citer = Citer(self.bibliography, note.notebook_id, note.citations)
+        return _zip(citer.manuscript(note.title, citer.resolved(note.content)))
+
+    def matrix(self, matrix: Matrix, file_format: MatrixFormat) -> File:
+        if file_format == "csv":
+            return File(f"{file_stem(matrix.title)}.csv", "text/csv", export.to_csv(matrix))
+        if file_format == "xlsx":
+            return File(f"{file_stem(matrix.title)}.xlsx", _XLSX, export.to_xlsx(matrix))
+        citer = Citer(
+            self.bibliography, matrix.notebook_id, [c for cell in matrix.cells.values() for c in cell.citations]
+        )
+        return _zip(citer.manuscript(matrix.title, export.to_markdown(matrix, citer.pandoc)))
+
+    def references(self, notebook_id: str) -> File:
+        entries = [entry for entry in self.bibliography.citable(notebook_id) if entry.source_id]
+        return File(BIB_FILE, "application/x-bibtex", to_bibtex(entries).encode())
+
+    def cited_draft(self, notebook_id: str, draft: CheckedDraft, style: CitationStyle) -> str:
+        citer = Citer(self.bibliography, notebook_id, draft.citations)
+        return draft.with_citations(citer.pandoc if style == "pandoc" else citer.author_year)
+
+
+def _zip(manuscript: Manuscript) -> File:
+    return File(f"{manuscript.stem}.zip", "application/zip", manuscript.zipped())

@@ -1,0 +1,1 @@
+"""Transformations, which are prompts run over whole sources, and the insights that they give."""

@@ -1,0 +1,88 @@
+"""Working out the cells: quoted from the source with no model, and written and checked with one."""
+
+import re
+import threading
+from dataclasses import dataclass
+
+from notebook_core.answering.answerer import Answerer
+from notebook_core.answering.evidence import Conversation
+from notebook_core.answering.prompts import answer_prompt
+from notebook_core.answering.quoted import LOOSE_MATCH, quoted_answer
+from notebook_core.answering.quotes import QuotePicker
+from notebook_core.library.records import Source
+from notebook_core.library.sources import Sources
+from notebook_core.models.chat import ChatModel
+from notebook_core.models.endpoints import Endpoints
+from notebook_core.retrieval.index import PassageIndex
+from notebook_core.retrieval.passage import Passage
+from notebook_core.retrieval.terms import is_english
+from notebook_core.workbench.matrix.facet_sentences import facet_sentences
+from notebook_core.workbench.matrix.facets import Facet, facet_of
+from notebook_core.workbench.matrix.records import Finding
+from notebook_core.workbench.matrix.store import DueCell, Matrices
+from notebook_core.workbench.prompts import CELL, full_reply
+
+_PASSAGES = 8
+_SILENT = re.compile(r"\W*(?:not (?:reported|stated|mentioned|specified|applicable)|n/a|unknown)\W*", re.IGNORECASE)
+_OTHER_LANGUAGE = "The starter columns read English. Ask a question in the source's language, or connect a model."
+
+
+@dataclass(frozen=True)
+class CellQueue:
+    matrices: Matrices
+    sources: Sources
+    index: PassageIndex
+    picker: QuotePicker
+    answerer: Answerer
+    endpoints: Endpoints
+
+    def waiting(self) -> list[str]:
+        return list(self.matrices.due())
+
+    def step(self, job_id: str, cancel: threading.Event) -> None:
+        if due := self.matrices.due().get(job_id):
+            source, facet = self.sources.get(due.source_id), facet_of(due.question)
+            if model := self.endpoints.resolve(due.model_override):
+                finding = model.fitting(lambda model: self._written(due, source, facet, model, cancel))
+            else:
+                finding = self._cued(source, facet) if facet else self._quoted(due, source)
+            if not cancel.is_set():
+                self.matrices.fill(job_id, due, finding)
+
+    def fail(self, job_id: str, message: str) -> None:
+        self.matrices.set_status(job_id, "failed", message)
+
+    def _cued(self, source: Source, facet: Facet) -> Finding:
+        passages = self.index.passages_of(source.id)
+        if sentences := facet_sentences(facet, passages, 1):
+            return Finding(answer=quoted_answer(sentences, {source.id: source}))
+        english = sum(is_english(passage.text) for passage in passages[:9]) * 2 >= len(passages[:9])
+        return Finding(doubt="" if english else _OTHER_LANGUAGE)
+
+    def _quoted(self, due: DueCell, source: Source) -> Finding:
+        quotes = self.picker.pick(due.question, self._search(due, due.question), most=1)
+        if not quotes.answered or not quotes.excerpts or quotes.excerpts[0].is_back_matter:
+            return Finding()
+        return Finding(
+            answer=quoted_answer(quotes.excerpts, {source.id: source}), doubt="" if quotes.sure else LOOSE_MATCH
+        )
+
+    def _written(
+        self, due: DueCell, source: Source, facet: Facet | None, model: ChatModel, cancel: threading.Event
+    ) -> Finding:
+        question, everything = facet.question if facet else due.question, self.index.passages_of(source.id)
+        cued = [sentence.passage for sentence in facet_sentences(facet, everything, 4)] if facet else []
+        # The opening says what the source is about, which a question about "the study" takes for granted.
+        passages = list({p.id: p for p in (*cued, *self._search(due, question), *everything[:2])}.values())
+        prompt = answer_prompt(
+            question, passages, {source.id: source}, Conversation(), model.prompt_budget, guidance=CELL
+        )
+        answer = self.answerer.ground(full_reply(model, prompt.messages, cancel).text, prompt)
+        if answer.status == "no_evidence" or not answer.content or _SILENT.fullmatch(answer.content):
+            return Finding()
+        doubts = [claim.reason for claim in answer.claims if claim.verdict != "matched"]
+        uncited = "" if answer.citations else "No source is cited for this."
+        return Finding(answer=answer.model_copy(update={"trace": None}), doubt=doubts[0] if doubts else uncited)
+
+    def _search(self, due: DueCell, question: str) -> list[Passage]:
+        return self.index.search(due.notebook_id, [due.source_id], question, limit=_PASSAGES)

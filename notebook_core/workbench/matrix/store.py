@@ -1,0 +1,182 @@
+"""Matrices in the catalog. The rows are not stored: they are the notebook's sources, whichever it holds now."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+from sqlalchemy import ColumnElement, Connection, delete, insert, select, update
+
+from notebook_core.errors import InvalidInput, NotFound
+from notebook_core.library.notebooks import touch_notebook
+from notebook_core.library.records import NOTE_FORMAT
+from notebook_core.library.sources import Sources
+from notebook_core.storage.catalog import Catalog
+from notebook_core.storage.identity import new_id, now
+from notebook_core.storage.schema.library import notebook_sources, sources
+from notebook_core.storage.schema.workbench import matrices, matrix_cells, matrix_columns
+from notebook_core.text import one_line
+from notebook_core.workbench.matrix.records import Cell, Column, Finding, Matrix, MatrixStatus
+
+MOST_COLUMNS = 40
+LONGEST_CORRECTION = 4000
+_GONE = "That matrix does not exist. It may have been deleted."
+
+
+@dataclass(frozen=True)
+class DueCell:
+    notebook_id: str
+    model_override: str | None
+    source_id: str
+    column_id: str
+    question: str
+
+
+class Matrices:
+    def __init__(self, catalog: Catalog, sources: Sources) -> None:
+        self._catalog = catalog
+        self._sources = sources
+
+    def create(
+        self, notebook_id: str, questions: Sequence[str], title: str | None = None, model_override: str | None = None
+    ) -> Matrix:
+        matrix_id, moment = new_id("matrix"), now()
+        row = {"id": matrix_id, "notebook_id": notebook_id, "model_override": model_override, "status": "active"}
+        with self._catalog.write() as connection:
+            touch_notebook(connection, notebook_id)
+            title = one_line(title or "", 120) or "Evidence matrix"
+            connection.execute(insert(matrices).values(**row, title=title, created=moment, updated=moment))
+            _add_columns(connection, matrix_id, questions)
+        return self.get(matrix_id)
+
+    def titles(self, notebook_id: str) -> dict[str, str]:
+        """By id, the newest first."""
+        query = select(matrices.c.id, matrices.c.title).where(matrices.c.notebook_id == notebook_id)
+        with self._catalog.read() as connection:
+            return {row.id: row.title for row in connection.execute(query.order_by(matrices.c.created.desc()))}
+
+    def get(self, matrix_id: str) -> Matrix:
+        its = matrix_columns.c.matrix_id == matrix_id
+        with self._catalog.read() as connection:
+            row = connection.execute(select(matrices).where(matrices.c.id == matrix_id)).one_or_none()
+            columns = connection.execute(select(matrix_columns).where(its).order_by(matrix_columns.c.position)).all()
+            stored = connection.execute(select(matrix_cells).join(matrix_columns).where(its)).all()
+        if row is None:
+            raise NotFound(_GONE)
+        rows = self._sources.in_notebook(row.notebook_id)
+        readable = {source.id for source in rows if source.askable or source.in_progress}
+        cells = {
+            (cell.source_id, cell.column_id): Cell(Finding.model_validate(cell.answer), cell.correction)
+            for cell in stored
+            if cell.source_id in readable
+        }
+        total = len(readable) * len(columns)
+        status: MatrixStatus = (
+            "completed" if len(cells) == total else "running" if row.status == "active" else row.status
+        )
+        return Matrix(
+            **(row._asdict() | {"status": status, "error": row.error if status == "failed" else None}),
+            sources=tuple(rows),
+            columns=tuple(Column(column.id, column.question) for column in columns),
+            cells=cells,
+            total=total,
+        )
+
+    def rename(self, matrix_id: str, title: str) -> None:
+        if not (title := one_line(title, 120)):
+            raise InvalidInput("Give the matrix a title.")
+        with self._catalog.write() as connection:
+            _change(connection, matrix_id, title=title)
+
+    def delete(self, matrix_id: str) -> None:
+        with self._catalog.write() as connection:
+            if not connection.execute(delete(matrices).where(matrices.c.id == matrix_id)).rowcount:
+                raise NotFound(_GONE)
+
+    def add_questions(self, matrix_id: str, questions: Sequence[str]) -> None:
+        with self._catalog.write() as connection:
+            _change(connection, matrix_id, status="active", error=None)
+            _add_columns(connection, matrix_id, questions)
+
+    def remove_column(self, matrix_id: str, column_id: str) -> None:
+        this = (matrix_columns.c.matrix_id == matrix_id) & (matrix_columns.c.id == column_id)
+        with self._catalog.write() as connection:
+            _change(connection, matrix_id)
+            if not connection.execute(delete(matrix_columns).where(this)).rowcount:
+                raise NotFound("That column is not in this matrix.")
+
+    def correct(self, matrix_id: str, source_id: str, column_id: str, text: str | None) -> None:
+        """Empty text marks the cell as not reported. None goes back to what was found."""
+        if text and len(text) > LONGEST_CORRECTION:
+            raise InvalidInput(f"A cell holds up to {LONGEST_CORRECTION:,} characters. Keep longer text in a note.")
+        cell = matrix_cells.c
+        this = update(matrix_cells).where(cell.source_id == source_id, cell.column_id == column_id, _of(matrix_id))
+        with self._catalog.write() as connection:
+            _change(connection, matrix_id)
+            if not connection.execute(this.values(correction=text and one_line(text, LONGEST_CORRECTION))).rowcount:
+                raise NotFound("That cell is not in this matrix, or has not been filled yet.")
+
+    def refill(self, matrix_id: str, model_override: str | None) -> None:
+        """Empty every cell that the user has not corrected."""
+        with self._catalog.write() as connection:
+            _change(connection, matrix_id, status="active", error=None, model_override=model_override)
+            connection.execute(delete(matrix_cells).where(_of(matrix_id), matrix_cells.c.correction.is_(None)))
+
+    def set_status(self, matrix_id: str, status: str, error: str | None = None) -> None:
+        with self._catalog.write() as connection:
+            _change(connection, matrix_id, status=status, error=error)
+
+    def due(self) -> dict[str, DueCell]:
+        """The next cell of each active matrix, row by row. The matrix that has waited longest comes first."""
+        cell, column = matrix_cells.c, matrix_columns.c
+        filled = select(cell.source_id).where(cell.column_id == column.id, cell.source_id == sources.c.id)
+        missing = (
+            select(matrices.c.notebook_id, matrices.c.model_override, sources.c.id, column.id, column.question)
+            .join_from(matrices, matrix_columns)
+            .join(notebook_sources, notebook_sources.c.notebook_id == matrices.c.notebook_id)
+            .join(sources, sources.c.id == notebook_sources.c.source_id)
+            .where(sources.c.status == "ready", sources.c.format != NOTE_FORMAT, ~filled.exists())
+            .order_by(notebook_sources.c.added, column.position)
+            .limit(1)
+        )
+        active = select(matrices.c.id).where(matrices.c.status == "active").order_by(matrices.c.updated)
+        with self._catalog.read() as connection:
+            found = {
+                matrix_id: connection.execute(missing.where(matrices.c.id == matrix_id)).first()
+                for matrix_id in connection.scalars(active).all()
+            }
+        return {matrix_id: DueCell(*row) for matrix_id, row in found.items() if row}
+
+    def fill(self, matrix_id: str, due: DueCell, finding: Finding) -> None:
+        """Does nothing if the column or the source went while the cell was being worked out."""
+        column = select(matrix_columns.c.id).where(matrix_columns.c.id == due.column_id)
+        source = select(sources.c.id).where(sources.c.id == due.source_id)
+        answer = finding.model_dump(mode="json", exclude_defaults=True)
+        with self._catalog.write() as connection:
+            if connection.scalar(column) and connection.scalar(source):
+                _change(connection, matrix_id)
+                connection.execute(
+                    insert(matrix_cells).values(column_id=due.column_id, source_id=due.source_id, answer=answer)
+                )
+
+
+def _of(matrix_id: str) -> ColumnElement[bool]:
+    return matrix_cells.c.column_id.in_(select(matrix_columns.c.id).where(matrix_columns.c.matrix_id == matrix_id))
+
+
+def _change(connection: Connection, matrix_id: str, **values: str | None) -> None:
+    if not connection.execute(
+        update(matrices).where(matrices.c.id == matrix_id).values(**values, updated=now())
+    ).rowcount:
+        raise NotFound(_GONE)
+
+
+def _add_columns(connection: Connection, matrix_id: str, questions: Sequence[str]) -> None:
+    wanted = {line.casefold(): line for question in questions if (line := one_line(question, 500))}
+    if not wanted:
+        raise InvalidInput("Give at least one question. Each becomes a column.")
+    held = connection.execute(select(matrix_columns).where(matrix_columns.c.matrix_id == matrix_id)).all()
+    new = [line for folded, line in wanted.items() if folded not in {column.question.casefold() for column in held}]
+    if len(held) + len(new) > MOST_COLUMNS:
+        raise InvalidInput(f"A matrix holds up to {MOST_COLUMNS} questions. Start another for the rest.")
+    for position, question in enumerate(new, max((column.position for column in held), default=0) + 1):
+        row = {"id": new_id("column"), "matrix_id": matrix_id, "position": position, "question": question}
+        connection.execute(insert(matrix_columns).values(row))

@@ -1,0 +1,163 @@
+"""Markdown notes. Each is indexed as a source, so it is searched, ticked into the chat and cited like one."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from datetime import datetime
+from typing import Literal
+
+from sqlalchemy import ColumnElement, Connection, delete, insert, select, update
+
+from notebook_core.answering.markers import strip_markers
+from notebook_core.answering.records import Answer, Citation
+from notebook_core.errors import Busy, InvalidInput, NotFound
+from notebook_core.library.notebooks import touch_notebook
+from notebook_core.library.page_store import PageStore
+from notebook_core.library.records import NOTE_FORMAT
+from notebook_core.reading.document import Page
+from notebook_core.reading.flowing.markdown import read_markdown
+from notebook_core.retrieval.index import PassageIndex
+from notebook_core.storage.catalog import Catalog
+from notebook_core.storage.identity import new_id, now
+from notebook_core.storage.schema.library import notebook_sources, notes, sources
+from notebook_core.text import one_line, storable
+from notebook_core.workbench.prose import as_markdown
+
+LONGEST_NOTE = 200_000
+NoteType = Literal["human", "ai"]
+
+
+@dataclass(frozen=True)
+class Note:
+    """`[n]` in the content is the citation with that number, wherever an edit moves it."""
+
+    id: str
+    notebook_id: str | None
+    title: str
+    title_given: bool
+    content: str
+    note_type: NoteType
+    citations: tuple[Citation, ...]
+    revision: int
+    included: bool
+    created: datetime
+    updated: datetime
+
+
+class Notes:
+    def __init__(self, catalog: Catalog, pages: PageStore, index: PassageIndex) -> None:
+        self._catalog = catalog
+        self._pages = pages
+        self._index = index
+
+    def get(self, note_id: str) -> Note:
+        if note := self.find(note_id):
+            return note
+        raise NotFound("That note does not exist. It may have been deleted.")
+
+    def find(self, note_id: str) -> Note | None:
+        return next(iter(self._where(notes.c.id == note_id)), None)
+
+    def all(self, notebook_id: str | None = None) -> list[Note]:
+        """The most recently changed first."""
+        return self._where(notebook_sources.c.notebook_id == notebook_id) if notebook_id else self._where()
+
+    def create(
+        self,
+        notebook_id: str | None,
+        content: str,
+        title: str | None = None,
+        note_type: NoteType = "human",
+        citations: Sequence[Citation] = (),
+    ) -> Note:
+        note_id, moment, content = new_id("note"), now(), _content(content)
+        identity = {"id": note_id, "content_hash": note_id.replace(":", "-"), "file_name": "Note", "title": ""}
+        cited = [citation.model_dump(mode="json") for citation in citations]
+        with self._catalog.write() as connection:
+            connection.execute(
+                insert(sources).values(**identity, format=NOTE_FORMAT, status="ready", created=moment, updated=moment)
+            )
+            connection.execute(
+                insert(notes).values(id=note_id, content=content, note_type=note_type, citations=cited, revision=1)
+            )
+            if notebook_id:
+                touch_notebook(connection, notebook_id)
+                link = {"notebook_id": notebook_id, "source_id": note_id, "included": False, "added": moment}
+                connection.execute(insert(notebook_sources).values(link))
+            self._index_text(connection, note_id, title or "", content, cited=bool(cited))
+        self._pages.changed()
+        return self.get(note_id)
+
+    def keep_answer(self, notebook_id: str | None, title: str, answer: Answer) -> Note:
+        return self.create(notebook_id, as_markdown(answer), one_line(title, 120), "ai", answer.citations)
+
+    def update(
+        self,
+        note_id: str,
+        *,
+        title: str | None = None,
+        content: str | None = None,
+        note_type: NoteType | None = None,
+        revision: int | None = None,
+    ) -> Note:
+        """None leaves a field as it is. With `revision`, it raises Busy if the note has been saved since."""
+        note = self.get(note_id)
+        title = title if title is not None else note.title if note.title_given else ""
+        content = note.content if content is None else _content(content)
+        changes = {"content": content, "note_type": note_type or note.note_type, "revision": note.revision + 1}
+        unchanged = update(notes).where(notes.c.id == note_id, notes.c.revision == note.revision)
+        with self._catalog.write() as connection:
+            if revision not in (None, note.revision) or not connection.execute(unchanged.values(changes)).rowcount:
+                raise Busy("This note was changed elsewhere since it was opened. Get it again, then repeat the edit.")
+            self._index_text(connection, note_id, title, content, cited=bool(note.citations))
+        self._pages.changed()
+        return self.get(note_id)
+
+    def save(self, opened: Note, title: str, content: str) -> Note:
+        """Save an editor's text. If the note was changed or deleted meanwhile, the text becomes a new note."""
+        try:
+            return self.update(opened.id, title=title, content=content, revision=opened.revision)
+        except (Busy, NotFound):
+            name = f"{one_line(title or opened.title, 100)} (conflicting copy)"
+            return self.create(opened.notebook_id, content, name, opened.note_type, opened.citations)
+
+    def delete(self, note_id: str) -> None:
+        self.get(note_id)
+        with self._catalog.write() as connection:
+            self._index.remove_source(connection, note_id)
+            connection.execute(delete(sources).where(sources.c.id == note_id))
+        self._pages.changed()
+
+    def _index_text(self, connection: Connection, note_id: str, title: str, content: str, *, cited: bool) -> None:
+        title = one_line(title, 160)
+        # A note's own markers would be taken for those of the answer that quotes it.
+        text = strip_markers(content) if cited else content
+        # The opening blank line keeps a leading "---" from being read as front matter.
+        pages = read_markdown(f"# {title}\n\n{text}" if title else f"\n{text}").pages
+        if not any(page.text for page in pages):
+            pages = (Page(1, "", one_line(content)),)
+        naming = {"title": title or one_line(pages[0].text.partition("\n")[0], 80), "title_given": bool(title)}
+        connection.execute(update(sources).where(sources.c.id == note_id).values(naming))
+        self._pages.replace_pages(connection, note_id, pages)
+
+    def _where(self, *conditions: ColumnElement[bool]) -> list[Note]:
+        details = (sources.c.title, sources.c.title_given, sources.c.created, sources.c.updated)
+        query = (
+            select(notes, *details, notebook_sources.c.notebook_id, notebook_sources.c.included)
+            .select_from(notes.join(sources).outerjoin(notebook_sources))
+            .where(*conditions)
+            .order_by(sources.c.updated.desc())
+        )
+        with self._catalog.read() as connection:
+            rows = [row._asdict() for row in connection.execute(query)]
+        for row in rows:
+            row.update(citations=tuple(map(Citation.model_validate, row["citations"])), included=bool(row["included"]))
+        return [Note(**row) for row in rows]
+
+
+def _content(text: str) -> str:
+    content = storable(text)
+    if not content.strip():
+        raise InvalidInput("An empty note is not saved. Write something in it, or delete it.")
+    if len(content) > LONGEST_NOTE:
+        raise InvalidInput(f"A note holds up to {LONGEST_NOTE:,} characters. Split it, or add the text as a source.")
+    return content

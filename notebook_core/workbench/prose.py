@@ -1,0 +1,42 @@
+"""An answer as text that stands alone, outside the page that knows how to show it."""
+
+import re
+
+from notebook_core.answering.markers import MARKER, MARKER_RUN, strip_markers
+from notebook_core.answering.records import Answer
+
+DOUBT = "(not matched to a source)"
+_SPECIAL = re.compile(r"[\\`*_<>\[\]$|#@~^]")
+
+
+def literal(text: str) -> str:
+    """Markdown that shows the text as it is."""
+    return _SPECIAL.sub(r"\\\g<0>", text)
+
+
+def as_markdown(answer: Answer) -> str:
+    """With `[n]` markers. A source's own words go in quotation marks, and a doubtful sentence says that it is."""
+    pieces, position = [], 0
+    for claim in answer.claims:
+        between, text = answer.content[position : claim.start], answer.content[claim.start : claim.end]
+        if answer.quoted:
+            markers = "".join(f"[{number}]" for number in claim.citations)
+            pieces += [_plain(between), f"“{_plain(MARKER_RUN.sub('', text))}” {markers}"]
+        else:
+            pieces += [between, text if claim.verdict == "matched" else f"{text} *{DOUBT}*"]
+        position = claim.end
+    rest = answer.content[position:]
+    # An image would be fetched by whichever program opens the text, so it is left as a link.
+    text = "".join([*pieces, _plain(rest) if answer.quoted else rest])
+    return re.sub(rf"!(?!{MARKER.pattern})(?=\[)", r"\\!", text).replace("<img", "\\<img")
+
+
+def as_plain_text(answer: Answer) -> str:
+    """On one line, without markers or emphasis."""
+    if answer.quoted:
+        return " ".join(MARKER_RUN.sub("", answer.content).split())
+    return " ".join(re.sub(r"\*\*|`|^ *(?:#+|[-*]) ", "", strip_markers(answer.content), flags=re.MULTILINE).split())
+
+
+def _plain(text: str) -> str:
+    return re.sub(r"(?<=[^\n])\n(?!\n)", "  \n", literal(text))

@@ -1,0 +1,104 @@
+"""Searching sources, notes and chats together, with "quoted phrases" and highlighted snippets."""
+
+import re
+from collections.abc import Collection, Sequence
+from dataclasses import dataclass
+from typing import Literal
+
+from notebook_core.answering.excerpts import Excerpt, sentences_of
+from notebook_core.answering.records import Citation
+from notebook_core.chat.search import ChatHit, ChatSearch
+from notebook_core.errors import InvalidInput
+from notebook_core.library.records import Source
+from notebook_core.library.sources import Sources
+from notebook_core.models.encoders import Encoders
+from notebook_core.retrieval.index import PassageIndex
+from notebook_core.retrieval.passage import Passage
+from notebook_core.retrieval.terms import content_terms, is_english, terms
+from notebook_core.text import storable
+from notebook_core.workbench.highlighting import Piece, highlighted, phrase_spans
+
+Kind = Literal["sources", "notes", "chats"]
+KINDS: tuple[Kind, ...] = ("sources", "notes", "chats")
+
+_PHRASE = re.compile(r'["“„]([^"“”„]+)["”“]')
+# The index ranks by words and knows nothing of their order, so a phrase is sought among many candidates.
+_PHRASE_CANDIDATES = 600
+# Vectors always find something. A passage with none of the words is shown only if the reranker vouches for it.
+_MOST_RERANKED = 8
+_RELATED_LOGIT = -6.0
+_SHORT_SNIPPET = 120
+
+
+@dataclass(frozen=True)
+class Hit:
+    """The best passage of one page. `citation` opens the page on the snippet."""
+
+    source: Source
+    citation: Citation
+    snippet: tuple[Piece, ...]
+    score: float
+
+
+@dataclass(frozen=True)
+class Results:
+    hits: tuple[Hit, ...]
+    chats: tuple[ChatHit, ...]
+
+
+@dataclass(frozen=True)
+class Search:
+    sources: Sources
+    index: PassageIndex
+    encoders: Encoders
+    chats: ChatSearch
+
+    def find(
+        self, query: str, notebook_id: str | None = None, kinds: Collection[Kind] = KINDS, limit: int = 50
+    ) -> Results:
+        """In one notebook or in all, ticked or not. Up to `limit` pages, best first, and as many messages."""
+        query = storable(query).strip()
+        if not query:
+            raise InvalidInput("Type something to search for.")
+        held = (
+            self.sources.in_notebook(notebook_id, with_notes=True) if notebook_id else self.sources.all(with_notes=True)
+        )
+        searched = {s.id: s for s in held if s.askable and ("notes" if s.is_note else "sources") in kinds}
+        phrases = [phrase for phrase in _PHRASE.findall(query) if terms(phrase)]
+        loose = _PHRASE.sub(" ", query)
+        words = frozenset(content_terms(loose) or (() if phrases else terms(loose)))
+        found = self.index.search(
+            notebook_id, list(searched), query, limit=max(limit * 2, _PHRASE_CANDIDATES * bool(phrases))
+        )
+        if phrases:
+            found = [passage for passage in found if all(phrase_spans(passage.text, phrase) for phrase in phrases)]
+        else:
+            found = self._relevant(query, words, found)
+        best = {(passage.source_id, passage.page): passage for passage in reversed(found)}
+        hits = []
+        for passage in sorted(best.values(), key=lambda passage: -passage.score)[:limit]:
+            source, excerpt = searched[passage.source_id], _excerpt(passage, words, phrases)
+            hits.append(Hit(source, excerpt.cite(0, source), highlighted(excerpt.text, words, phrases), passage.score))
+        return Results(tuple(hits), tuple(self.chats.find(query, notebook_id, limit) if "chats" in kinds else ()))
+
+    def _relevant(self, query: str, words: frozenset[str], found: Sequence[Passage]) -> list[Passage]:
+        kept = {passage.id for passage in found if words.intersection(terms(passage.text))}
+        doubtful = [passage for passage in found[:_MOST_RERANKED] if passage.id not in kept]
+        if doubtful and (reranker := self.encoders.reranker) and is_english(query):
+            with self.encoders.foreground():
+                logits = reranker.score(query, [passage.text for passage in doubtful])
+            kept |= {passage.id for passage, logit in zip(doubtful, logits, strict=True) if logit >= _RELATED_LOGIT}
+        return [passage for passage in found if passage.id in kept]
+
+
+def _excerpt(passage: Passage, words: frozenset[str], phrases: Sequence[str]) -> Excerpt:
+    sentences = sentences_of(passage)
+    if phrases:
+        start, end = phrase_spans(passage.text, phrases[0])[0]
+        holding = [sentence for sentence in sentences if sentence.start < end and start < sentence.end]
+        first, last = holding[0], holding[-1]
+    else:
+        first = last = max(sentences, key=lambda s: (len(words.intersection(terms(s.text))), s.is_prose))
+    if len(first.through(last).text) < _SHORT_SNIPPET:
+        last = sentences[min(sentences.index(last) + 1, len(sentences) - 1)]
+    return first.through(last)
