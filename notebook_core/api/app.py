@@ -51,7 +51,7 @@ _PROBLEMS: dict[int | str, dict[str, Any]] = {
 }
 _PATHS = ("/health", "/api/{path:path}", "/chat/sessions", "/chat/sessions/{session_id}", "/chat/execute")
 # In the order of the documentation page.
-_MODULES = (
+MODULES = (
     *(service, notebooks, source_intake, sources, page_text, search, ask, chat, chat_context, transfer, source_chat),
     *(memories, workbench, models, archives, upkeep),
 )
@@ -81,7 +81,7 @@ def create_api(workspace: Callable[[], Workspace]) -> FastAPI:
         """Needs no password."""
         return {"status": "healthy"}
 
-    for module in _MODULES:
+    for module in MODULES:
         api.include_router(module.router, prefix="/api", responses=_PROBLEMS)
     api.include_router(chat.router, include_in_schema=False)
     api.include_router(documentation.router)
