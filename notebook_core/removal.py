@@ -64,7 +64,7 @@ class Removal:
         return contents
 
     def delete_source(self, source_id: str) -> None:
-        """From every notebook, with its insights, its matrix rows and the chats about it alone. Citations keep their quotes."""
+        """From every notebook, with its insights, matrix rows and own chats. Citations of it keep their quotes."""
         for session in self.sessions.about_source(source_id):
             self.erasure.delete_session(session.id)
         self.intake.delete(source_id)

@@ -8,6 +8,7 @@ from notebook_core.ui.markdown import escape
 from notebook_core.ui.sidebar import show_sessions
 from notebook_core.ui.sources import show_actions, show_watched_state
 from notebook_core.ui.viewer import page_position, show_page
+from notebook_core.ui.workbench.insights import show_insights
 
 current, space = place.here(), workspace()
 source = current.source
@@ -26,6 +27,10 @@ if source:
     if sessions := space.sessions.about_source(source.id):
         with st.expander(f"Chats about this source ({len(sessions)})", expanded=len(sessions) <= 3):
             show_sessions(sessions, "source-chats")
+    insights = space.insights.of_source(source.id)
+    label = f"Insights ({len(insights)})" if insights else "Insights: summary, key findings, glossary and more"
+    with st.expander(label, expanded=bool(insights), icon=":material/lightbulb:"):
+        show_insights(source.id)
     if source.page_count:
         with st.container(horizontal=True, vertical_alignment="center"):
             number = st.pagination(source.page_count, key=f"reading-{source.id}") if source.page_count > 1 else 1

@@ -92,7 +92,14 @@ class Answerer:
         return answer.model_copy(update={"trace": trace})
 
     def prompt(
-        self, question: str, evidence: Evidence, scope: Scope, conversation: Conversation, budget: int
+        self,
+        question: str,
+        evidence: Evidence,
+        scope: Scope,
+        conversation: Conversation,
+        budget: int,
+        *,
+        guidance: str = "",
     ) -> Prompt:
         """The messages for a chat model, within `budget` tokens."""
         sources = _readable(evidence, scope)
@@ -101,13 +108,17 @@ class Answerer:
         else:
             passages = self._passages(evidence, sources)
         each = evidence.kind != "lookup" and len(sources) > 1
-        guidance = prompts.COVER_EACH.format(total=len(sources)) if each else prompts.CITE
+        guidance = guidance or (prompts.COVER_EACH.format(total=len(sources)) if each else prompts.CITE)
         prompt = prompts.answer_prompt(question, passages, sources, conversation, budget, guidance=guidance)
         return replace(prompt, trace=trace_of(question, evidence, scope))
 
     def ground(self, reply: str, prompt: Prompt, *, stopped: bool = False) -> Answer:
         """Check a model's reply against the passages that it was shown."""
         return grounding.ground(reply, prompt, self._checker, stopped=stopped)
+
+    def passages(self, passage_ids: Sequence[int]) -> list[Passage]:
+        """Those that still exist."""
+        return self._index.get(passage_ids)
 
     def _passages(self, evidence: Evidence, sources: dict[str, Source]) -> list[Passage]:
         """A source may have been removed or unticked between the search and a resumed turn."""

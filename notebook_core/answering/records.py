@@ -36,6 +36,13 @@ class Claim(Record):
     end: int = 0
 
 
+class Step(Record):
+    """A sub-question of deep research. `finding` is empty if nothing was found, and None until it has been sought."""
+
+    question: str
+    finding: str | None = None
+
+
 class Trace(Record):
     """How a question was answered. Sources are given by their short names."""
 
@@ -49,6 +56,7 @@ class Trace(Record):
     input_tokens: int | None = None
     output_tokens: int | None = None
     seconds: float | None = None
+    steps: tuple[Step, ...] = ()
 
 
 class Answer(Record):

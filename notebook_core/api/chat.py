@@ -37,12 +37,16 @@ class SessionChanges(Body):
 
 
 class Ask(Body):
-    """An empty `context` searches the ticked sources; one that lists `sources` or `notes` searches only those."""
+    """An empty `context` searches the ticked sources; one that lists `sources` or `notes` searches only those.
+
+    With `deep_research`, the answer's `trace.steps` holds the sub-questions and what was found for each.
+    """
 
     session_id: SessionId
     message: str
     context: dict[str, Any] = Field(default_factory=dict)
     model_override: str | None = None
+    deep_research: bool = False
 
 
 class Regenerate(Body):
@@ -171,4 +175,10 @@ def _ask(space: Workspace, body: Ask) -> LiveTurn:
         for item in body.context[kind]
     ]
     source_ids = [str(item.get("id") if isinstance(item, dict) else item) for item in listed]
-    return space.chat.ask(body.session_id, body.message, model=body.model_override, source_ids=source_ids or None)
+    return space.chat.ask(
+        body.session_id,
+        body.message,
+        model=body.model_override,
+        source_ids=source_ids or None,
+        deep_research=body.deep_research,
+    )

@@ -11,6 +11,7 @@ from notebook_core.chat.state import TurnRequest
 from notebook_core.chat.threads import Threads
 from notebook_core.chat.tree import TurnNode, TurnTree
 from notebook_core.errors import Busy, InvalidInput, StorageError
+from notebook_core.models.endpoints import QUOTES
 from notebook_core.storage.identity import new_id, now
 from notebook_core.storage.locks import Locks
 from notebook_core.text import storable
@@ -67,6 +68,7 @@ class Conversations:
         model: str | None = None,
         source_ids: Sequence[str] | None = None,
         wait_for: Sequence[str] = (),
+        deep_research: bool = False,
     ) -> LiveTurn:
         """`source_ids` replaces the ticked sources. The answer waits for the text of the sources in `wait_for`."""
         message, request = _question(question), _request(model)
@@ -74,6 +76,8 @@ class Conversations:
             request["source_ids"] = list(source_ids)
         if wait_for:
             request["wait_for"] = list(wait_for)
+        if deep_research:
+            request["deep_research"] = True
         return self._start(session_id, lambda session, tree: self._open(session, tree, session.head, message, request))
 
     def edit(self, session_id: str, message_id: str, question: str, *, model: str | None = None) -> LiveTurn:
@@ -179,10 +183,12 @@ class Conversations:
         return node
 
     def _request_like(self, old: TurnNode, model: str | None) -> TurnRequest:
-        """A new version keeps any limit on sources that the old one had."""
+        """A new version keeps the old one's limit on sources and, unless it is to be quoted, its depth."""
         request, before = _request(model), self._threads.request(old.session_id, old.checkpoint_id)
         if "source_ids" in before:
             request["source_ids"] = before["source_ids"]
+        if before.get("deep_research") and model != QUOTES:
+            request["deep_research"] = True
         return request
 
 

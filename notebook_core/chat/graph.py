@@ -1,7 +1,11 @@
-"""The retrieval chat graph: retrieve, summarise when the history has outgrown its share, answer."""
+"""The retrieval chat graph: retrieve, summarise when the history has outgrown its share, answer.
 
-from collections.abc import Sequence
+Deep research takes another way from "retrieve" to "answer": it plans, then investigates each sub-question.
+"""
+
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass
+from functools import partial
 
 from langgraph.graph import END, START, StateGraph
 from langgraph.graph.state import CompiledStateGraph
@@ -16,9 +20,10 @@ from notebook_core.answering.reply import visible_text
 from notebook_core.chat.live import LiveTurn
 from notebook_core.chat.memory import recall
 from notebook_core.chat.records import Message
+from notebook_core.chat.research import Research, Researcher
 from notebook_core.chat.state import ChatState, Summary, exchanges, to_stored
 from notebook_core.errors import Cancelled, ModelError
-from notebook_core.models.chat import ChatModel
+from notebook_core.models.chat import ChatModel, Result
 from notebook_core.models.tokens import estimate_tokens
 from notebook_core.storage.checkpoints import Checkpoints
 from notebook_core.storage.identity import new_id, now
@@ -27,6 +32,7 @@ from notebook_core.text import one_line
 # A long imported history is summarised over several turns rather than holding up one.
 _SUMMARY_CALLS_PER_TURN = 3
 _LONGEST_SUMMARY = 2000
+_NEEDS_MODEL = "Deep research needs a chat model. Connect one in Settings and retry, or ask again without it."
 
 
 @dataclass(frozen=True)
@@ -46,9 +52,13 @@ def build_graph(answerer: Answerer, checkpoints: Checkpoints) -> ChatGraph:
     graph = StateGraph(ChatState, context_schema=TurnContext)
     graph.add_node("retrieve", steps.retrieve)
     graph.add_node("summarise", steps.summarise)
+    graph.add_node("plan", steps.plan)
+    graph.add_node("investigate", steps.investigate)
     graph.add_node("answer", steps.answer)
     graph.add_edge(START, "retrieve")
-    graph.add_conditional_edges("retrieve", _after_retrieving, ["summarise", "answer"])
+    graph.add_conditional_edges("retrieve", _after_retrieving, ["summarise", "plan", "answer"])
+    for node in ("plan", "investigate"):
+        graph.add_conditional_edges(node, _while_researching, ["investigate", "answer"])
     graph.add_edge("summarise", "answer")
     graph.add_edge("answer", END)
     return graph.compile(checkpointer=checkpoints.saver, store=checkpoints.store)
@@ -56,7 +66,14 @@ def build_graph(answerer: Answerer, checkpoints: Checkpoints) -> ChatGraph:
 
 def _after_retrieving(state: ChatState, runtime: Runtime[TurnContext]) -> str:
     model = runtime.context.model
+    if _is_deep(state):
+        return "plan"
     return "summarise" if model and _overflowing(state, _summary(state), model) else "answer"
+
+
+def _while_researching(state: ChatState, runtime: Runtime[TurnContext]) -> str:
+    finished = Research.model_validate(state["research"]).finished
+    return "answer" if finished or runtime.context.live.cancel.is_set() else "investigate"
 
 
 @dataclass(frozen=True)
@@ -95,15 +112,33 @@ class _Steps:
         _leave_if_abandoned(live)
         return {"summary": summary}
 
+    def plan(self, state: ChatState, runtime: Runtime[TurnContext]) -> ChatState:
+        research = _researching(runtime.context, self._researcher(state, runtime.context).plan)
+        return {"research": research.model_dump(mode="json")}
+
+    def investigate(self, state: ChatState, runtime: Runtime[TurnContext]) -> ChatState:
+        step = partial(self._researcher(state, runtime.context).investigate, Research.model_validate(state["research"]))
+        return {"research": _researching(runtime.context, step).model_dump(mode="json")}
+
     def answer(self, state: ChatState, runtime: Runtime[TurnContext]) -> ChatState:
         context, evidence = runtime.context, Evidence.model_validate(state["evidence"])
-        if context.model is None:
+        if _is_deep(state):
+            research = Research.model_validate(state["research"])
+            answer = _researching(context, partial(self._researcher(state, context).synthesise, research))
+        elif context.model is None:
             answer = self.answerer.quote(_question(state), evidence, context.scope)
         else:
             answer = context.model.fitting(lambda model: self._write(model, state, evidence, runtime))
         trace = (answer.trace or Trace()).model_copy(update={"seconds": round(context.live.seconds, 2)})
         message = Message(new_id("message"), answer.content, now(), answer.model_copy(update={"trace": trace}))
-        return {"messages": [to_stored(message)], "evidence": None}
+        update: ChatState = {"messages": [to_stored(message)], "evidence": None}
+        if state.get("research"):
+            update["research"] = None
+        return update
+
+    def _researcher(self, state: ChatState, context: TurnContext) -> Researcher:
+        evidence = Evidence.model_validate(state["evidence"])
+        return Researcher(self.answerer, _question(state), evidence, context.scope, context.live)
 
     def _write(self, model: ChatModel, state: ChatState, evidence: Evidence, runtime: Runtime[TurnContext]) -> Answer:
         scope, live, summary = runtime.context.scope, runtime.context.live, _summary(state)
@@ -122,6 +157,18 @@ class _Steps:
         answer = self.answerer.ground(reply.text, prompt, stopped=reply.stopped)
         usage = {"model": model.name, "input_tokens": reply.input_tokens, "output_tokens": reply.output_tokens}
         return answer.model_copy(update={"trace": (answer.trace or Trace()).model_copy(update=usage)})
+
+
+def _is_deep(state: ChatState) -> bool:
+    return "turn" in state and state["turn"].get("deep_research", False)
+
+
+def _researching(context: TurnContext, step: Callable[[ChatModel], Result]) -> Result:
+    if context.model is None:
+        raise ModelError(_NEEDS_MODEL, "model")
+    result = context.model.fitting(step)
+    _leave_if_abandoned(context.live)
+    return result
 
 
 def _question(state: ChatState) -> str:

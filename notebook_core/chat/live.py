@@ -4,6 +4,7 @@ import threading
 import time
 from collections.abc import Iterator
 
+from notebook_core.answering.records import Step
 from notebook_core.answering.reply import visible_text
 from notebook_core.errors import NotebookError
 
@@ -16,6 +17,7 @@ class LiveTurn:
         # Set with `cancel` at shutdown: the turn is left to be resumed, not ended as stopped.
         self.abandoned = False
         self.stage = "Searching your sources"
+        self.steps: tuple[Step, ...] = ()
         self.error: NotebookError | None = None
         self._started = time.monotonic()
         self._raw = ""

@@ -22,6 +22,7 @@ class TurnRequest(TypedDict):
     model: NotRequired[str]
     source_ids: NotRequired[list[str]]
     wait_for: NotRequired[list[str]]
+    deep_research: NotRequired[bool]
 
 
 class Summary(TypedDict):
@@ -41,6 +42,7 @@ class ChatState(TypedDict, total=False):
     turn: TurnRequest
     evidence: dict[str, Any] | None
     summary: Summary
+    research: dict[str, Any] | None
 
 
 def to_stored(message: Message) -> BaseMessage:

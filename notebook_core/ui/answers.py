@@ -4,7 +4,7 @@ from collections.abc import Sequence
 
 import streamlit as st
 
-from notebook_core.answering.records import Answer, Citation, Trace
+from notebook_core.answering.records import Answer, Citation, Step, Trace
 from notebook_core.serving import workspace
 from notebook_core.text import counted, one_line
 from notebook_core.ui.markdown import answer_markdown, escape
@@ -20,6 +20,11 @@ def show_answer(answer: Answer, key: str) -> None:
         suggestion = " This passage may be its source." if claim.suggested else ""
         return viewer_link(nearest, (claim.reason or "No passage was matched to this sentence.") + suggestion)
 
+    if answer.trace and answer.trace.steps:
+        with st.expander(
+            f"Deep research in {counted(len(answer.trace.steps), 'step')}", key=f"steps-{key}", type="compact"
+        ):
+            show_steps(answer.trace.steps)
     if answer.content:
         st.markdown(answer_markdown(answer, lambda number: viewer_link(cited[number]), doubt_link), anchors=False)
     show_citations(answer.citations, key)
@@ -40,6 +45,13 @@ def show_citations(citations: Sequence[Citation], key: str) -> None:
         with st.container(horizontal=True, gap="xsmall"):
             for index, citation in enumerate(citations):
                 _chip(citation, f"cite-{key}-{index}", numbered=True)
+
+
+def show_steps(steps: Sequence[Step]) -> None:
+    for step in steps:
+        icon = "radio_button_unchecked" if step.finding is None else "check_circle" if step.finding else "search_off"
+        finding = "" if step.finding is None else f"  \n{escape(step.finding or 'Nothing was found.')}"
+        st.caption(f":material/{icon}: **{escape(step.question)}**{finding}")
 
 
 def show_trace(trace: Trace) -> None:

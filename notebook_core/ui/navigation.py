@@ -3,6 +3,9 @@
 CHAT = "pages/chat.py"
 SOURCES = "pages/sources.py"
 SOURCE = "pages/source.py"
+NOTES = "pages/notes.py"
+REVIEW = "pages/review.py"
+SEARCH = "pages/search.py"
 MEMORY = "pages/memory.py"
 SETTINGS = "pages/settings.py"
 NOTEBOOKS = "pages/notebooks.py"
@@ -12,10 +15,21 @@ TITLES = {
     CHAT: "Chat",
     SOURCES: "Sources",
     SOURCE: "Source",
+    NOTES: "Notes",
+    REVIEW: "Review",
+    SEARCH: "Search",
     MEMORY: "Memory",
     SETTINGS: "Settings",
     NOTEBOOKS: "Notebooks",
     IMPORT: "Import chats",
 }
 
-SIDEBAR_ICONS = {CHAT: "forum", SOURCES: "library_books", MEMORY: "bookmark", SETTINGS: "settings"}
+SIDEBAR_ICONS = {
+    CHAT: "forum",
+    SOURCES: "library_books",
+    NOTES: "sticky_note_2",
+    REVIEW: "table",
+    SEARCH: "search",
+    MEMORY: "bookmark",
+    SETTINGS: "settings",
+}

@@ -1,5 +1,6 @@
 """Creating, editing, archiving and deleting notebooks."""
 
+from collections.abc import Callable
 from functools import partial
 
 import streamlit as st
@@ -26,7 +27,7 @@ def show_notebook(notebook: Notebook) -> None:
                 query_params={"notebook": notebook.id},
                 width="stretch",
             )
-        choices = {
+        choices: dict[str, Callable[[], object]] = {
             ":material/edit: Rename or describe": opener("Edit notebook", partial(_edit, notebook)),
             ":material/unarchive: Unarchive" if notebook.archived else ":material/archive: Archive": archive,
             ":material/delete: Delete": opener("Delete this notebook?", partial(_delete, notebook)),
@@ -61,6 +62,9 @@ def _delete(notebook: Notebook) -> None:
         counted(len(contents.sessions) + len(contents.source_sessions), "chat"),
         f"{counted(len(contents.exclusive_sources), 'source')} that no other notebook holds",
     ]
+    if contents.notes:
+        going.append(counted(len(contents.notes), "note"))
+    going.append("its matrices, insights, draft and bibliography")
     if contents.memories:
         going.append(f"{counted(len(contents.memories), 'memory', 'memories')} kept for it alone")
     st.markdown(f"**{escape(notebook.name)}** will be deleted for good, and with it:\n\n- " + "\n- ".join(going))

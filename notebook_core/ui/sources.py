@@ -177,6 +177,7 @@ def _remove(source: Source) -> None:
         chats = len(space.sessions.about_source(source.id))
         along = f", with {counted(chats, 'chat')} about it alone" if chats else ""
         st.markdown(f"**{escape(source.title)}** will be deleted{along}. Answers that cite it keep their quotes.")
+        st.caption("Its insights go with it, and so do its rows in evidence matrices, with your corrections.")
 
     def remove() -> None:
         space.removal.remove_from_notebook(current.notebook.id, source.id)

@@ -6,7 +6,8 @@ from notebook_core.answering.markers import MARKER, MARKER_RUN, strip_markers
 from notebook_core.answering.records import Answer
 
 DOUBT = "(not matched to a source)"
-_SPECIAL = re.compile(r"[\\`*_<>\[\]$|#@~^]")
+# Brackets stay, as "\[" opens a formula. What would make them a link is escaped instead.
+_SPECIAL = re.compile(r"[\\`*_<>$|#@~^]|(?<=\])[({]")
 
 
 def literal(text: str) -> str:

@@ -1,6 +1,7 @@
 """The box at the foot of the chat, and the choices that go with a question: sources and model."""
 
 from collections.abc import Sequence
+from functools import partial
 
 import streamlit as st
 
@@ -9,7 +10,7 @@ from notebook_core.library.records import Source
 from notebook_core.models.endpoints import QUOTES
 from notebook_core.serving import workspace
 from notebook_core.text import counted, one_line
-from notebook_core.ui import navigation, place
+from notebook_core.ui import navigation
 from notebook_core.ui.adding import add_uploads
 from notebook_core.ui.chat.session_menu import show_chat_menu
 from notebook_core.ui.feedback import action, notify
@@ -17,6 +18,7 @@ from notebook_core.ui.markdown import escape
 from notebook_core.ui.place import here, open_session
 from notebook_core.ui.sources import describe, show_tick, show_tick_all
 from notebook_core.ui.widgets import filtered, show_paged
+from notebook_core.ui.workbench.notes import show_note_tick
 
 _DEFAULT = "default"
 
@@ -37,6 +39,7 @@ def show_composer(sources: Sequence[Source]) -> None:
             elif sources:
                 _source_picker(sources)
             _model_picker()
+            _depth_toggle()
             st.space("stretch")
             if current.session:
                 show_chat_menu(current.session, "this-chat", labelled=True)
@@ -46,8 +49,9 @@ def send(question: str, wait_for: Sequence[str] = ()) -> None:
     """Ask in the open session. The first question creates it, so a new chat leaves no empty one behind."""
     space, current = workspace(), here()
     st.session_state.pop("first_shown", None)
+    ask = partial(space.chat.ask, wait_for=wait_for, deep_research=st.session_state.get("deep_research", False))
     if current.session:
-        space.chat.ask(current.session.id, question, wait_for=wait_for)
+        ask(current.session.id, question)
         return
     session = space.sessions.create(
         notebook_id=None if current.source else current.notebook.id,
@@ -55,7 +59,7 @@ def send(question: str, wait_for: Sequence[str] = ()) -> None:
         model_override=st.session_state.get("next_model"),
     )
     try:
-        space.chat.ask(session.id, question, wait_for=wait_for)
+        ask(session.id, question)
     except NotebookError:
         space.erasure.delete_session(session.id)
         raise
@@ -86,13 +90,30 @@ def _source_picker(sources: Sequence[Source]) -> None:
     ticked = workspace().sources.ticked(here().notebook.id)
     label = counted(len(sources), "source")
     label = label if len(ticked) == len(sources) else f"{len(ticked):,} of {label}"
-    picker = st.popover(label, key="source-picker", on_change="rerun", icon=":material/library_books:", type="tertiary", size="small")
+    notes = workspace().notes.all(here().notebook.id)
+    if included := sum(note.included for note in notes):
+        label += f", {counted(included, 'note')}"
+    picker = st.popover(
+        label, key="source-picker", on_change="rerun", icon=":material/library_books:", type="tertiary", size="small"
+    )
     if picker.open:
         with picker:
             found = filtered(sources[::-1], "picker", "sources", lambda source: f"{source.title} {describe(source)}")
             show_paged(found, "picker", lambda source: show_tick(source, ticked, "visible"), size=10)
             with st.container(horizontal=True):
                 show_tick_all(found)
+            if notes:
+                st.caption("Notes")
+                show_paged(notes, "picked-notes", lambda note: show_note_tick(note, escape(note.title)), size=5)
+
+
+def _depth_toggle() -> None:
+    """Offered only where a model answers."""
+    session = here().session
+    chosen = session.model_override if session else st.session_state.get("next_model")
+    if chosen != QUOTES and (chosen or workspace().endpoints.default()):
+        hint = "Splits the question into steps, searches for each, and writes one synthesis. Up to eight model calls."
+        st.toggle(":small[Deep research]", key="deep_research", help=hint)
 
 
 def _model_picker() -> None:

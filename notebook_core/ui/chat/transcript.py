@@ -11,7 +11,7 @@ from notebook_core.models.endpoints import QUOTES
 from notebook_core.serving import workspace
 from notebook_core.text import counted
 from notebook_core.ui import navigation, place
-from notebook_core.ui.answers import show_answer, show_trace
+from notebook_core.ui.answers import show_answer, show_steps, show_trace
 from notebook_core.ui.browser import scroll_to
 from notebook_core.ui.chat.composer import model_names
 from notebook_core.ui.dialogs import close_dialog, opener, submit
@@ -20,6 +20,8 @@ from notebook_core.ui.markdown import escape, plain_markdown
 from notebook_core.ui.memory import remember
 from notebook_core.ui.place import here, open_session
 from notebook_core.ui.widgets import icon_button, menu
+from notebook_core.ui.workbench.keeping import keeping_choices
+from notebook_core.workbench.kept_answers import find_answer
 
 _TURNS_AT_ONCE = 10
 _QUESTION = ":material/person:"
@@ -93,7 +95,10 @@ def _answer_actions(session: Session, turn: Turn, message: Message, busy: bool) 
         _versions(session, turn.id, turn.answer_versions, message.id, busy)
         if turn.question and len(names) > 1:
             choices = {"Regenerate": partial(again)}
-            choices |= {f"With {escape(name)}" if model != QUOTES else name: partial(again, model=model) for model, name in names.items()}
+            choices |= {
+                f"With {escape(name)}" if model != QUOTES else name: partial(again, model=model)
+                for model, name in names.items()
+            }
             menu("Regenerate", f"again-{message.id}", choices, icon="refresh", disabled=busy)
         elif turn.question:
             icon_button("Regenerate", "refresh", f"again-{message.id}", again, disabled=busy)
@@ -110,7 +115,10 @@ def _more(session: Session, message: Message) -> dict[str, Callable[[], object]]
         open_session(copy)
 
     text = MARKER.sub("", message.content) if message.answer else message.content
+    space = workspace()
+    find = partial(find_answer, space.sessions, space.chat, space.sources, session.id, message.id)
     return {
+        **(keeping_choices(find) if message.answer and message.content else {}),
         ":material/call_split: Continue in a new chat": carry_on,
         ":material/bookmark_add: Remember this": opener("Remember this", partial(remember, text), "medium"),
     }
@@ -148,6 +156,8 @@ def _live(session_id: str, turn_id: str | None) -> None:
         st.rerun()
     with st.chat_message("ai", avatar=_ANSWER):
         text, stage = (live.text, live.stage) if live else ("", "Answering")
+        with st.container(gap="xsmall"):
+            show_steps(live.steps if live else ())
         st.markdown(plain_markdown(text) if text.strip() else f":shimmer[{escape(stage)}…]", anchors=False)
         stop = action(partial(space.chat.stop, session_id))
         st.button("Stop", key="stop", icon=":material/stop_circle:", size="small", on_click=stop)
@@ -163,5 +173,7 @@ def _unfinished(session: Session, turn: Turn) -> None:
         with st.container(horizontal=True, vertical_alignment="center"):
             st.button(label, icon=icon, type="primary", on_click=action(partial(workspace().chat.resume, session.id)))
             if session.error:
-                st.page_link(navigation.SETTINGS, label="Settings", icon=":material/settings:", query_params=here().params())
+                st.page_link(
+                    navigation.SETTINGS, label="Settings", icon=":material/settings:", query_params=here().params()
+                )
             _versions(session, turn.id, turn.answer_versions, turn.id, busy=False)

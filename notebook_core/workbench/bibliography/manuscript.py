@@ -78,7 +78,7 @@ class Citer:
     def _locator(self, citation: Citation) -> str:
         if not citation.page_label:
             return ""
-        place = literal(one_line(citation.page_label, 40).replace(";", ","))
+        place = literal(one_line(citation.page_label, 40).translate(str.maketrans(";[]", ",()")))
         return f", p. {place}" if self._sources[citation.source_id].pictured else f", {place}"
 
 

@@ -44,11 +44,11 @@ def parse_references(file_name: str, content: bytes) -> Parsed:
 
 
 def _bibtex(text: str) -> Parsed:
-    import bibtexparser
     from bibtexparser import model
+    from bibtexparser.entrypoint import parse_string
 
     entries, problems = [], []
-    for block in bibtexparser.parse_string(text).blocks:
+    for block in parse_string(text).blocks:
         # Mendeley repeats keys and fields. The parser sets such an entry aside whole, with its braces still on.
         set_aside = isinstance(block, model.ParsingFailedBlock)
         found = block.ignore_error_block if isinstance(block, model.ParsingFailedBlock) else block

@@ -86,9 +86,12 @@ class Insights:
         return self.get(insight_id)
 
     def get(self, insight_id: str) -> Insight:
-        for insight in self._where(insights.c.id == insight_id):
+        if insight := self.find(insight_id):
             return insight
         raise NotFound("That insight does not exist. It may have been deleted.")
+
+    def find(self, insight_id: str) -> Insight | None:
+        return next(iter(self._where(insights.c.id == insight_id)), None)
 
     def of_source(self, source_id: str) -> list[Insight]:
         return self._where(insights.c.source_id == source_id)
@@ -104,7 +107,7 @@ class Insights:
         """Finished insights, by source id."""
         query = select(sources.c.id, func.count()).join(insights).where(insights.c.status == "completed")
         with self.catalog.read() as connection:
-            return {source_id: count for source_id, count in connection.execute(query.group_by(sources.c.id))}
+            return {row[0]: row[1] for row in connection.execute(query.group_by(sources.c.id))}
 
     def set_status(self, insight_id: str, status: InsightStatus, error: str | None = None) -> None:
         """A finished insight stays finished."""

@@ -29,8 +29,8 @@ def to_csv(matrix: Matrix) -> bytes:
 
 def to_xlsx(matrix: Matrix) -> bytes:
     """One sheet laid out as the page is, and one with a row of evidence for each cell."""
-    from openpyxl import Workbook
-    from openpyxl.styles import Alignment, Font
+    from openpyxl import Workbook  # type: ignore[import-untyped]
+    from openpyxl.styles import Alignment, Font  # type: ignore[import-untyped]
 
     table = [[*_DETAILS[:2], *(column.question for column in matrix.columns)]]
     evidence = [[*_DETAILS, "Question", "Answer", "Page", "Quote", "Remark"]]
@@ -63,7 +63,9 @@ def to_markdown(matrix: Matrix, cite: Callable[[Sequence[Citation]], str]) -> st
         if cell is None or cell.text is None:
             return "" if cell is None else f"*{NOT_REPORTED}*"
         text = f"“{literal(cell.text)}”" if cell.quoted else literal(cell.text)
-        return " ".join(filter(None, (text, cell.citations and cite(cell.citations), cell.doubt and "*(to check)*")))
+        return " ".join(
+            filter(None, (text, cite(cell.citations) if cell.citations else "", cell.doubt and "*(to check)*"))
+        )
 
     rows = [["Source", *(literal(column.question) for column in matrix.columns)]]
     # Pandoc takes the columns' relative widths from the dashes.

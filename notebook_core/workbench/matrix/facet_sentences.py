@@ -10,10 +10,12 @@ from notebook_core.workbench.matrix.facets import Facet
 
 # These weigh the same for every facet.
 _SENTENCE_FLAWS = {
-    r"(?:table|figure|fig\.|section|appendix|equation|eq\.) ?\(?[\dA-Z]\b|this section|is organi[sz]ed|as follows": -2.0,
+    r"(?:table|figure|fig\.|section|appendix|equation|eq\.) ?\(?[\dA-Z]\b|this section|"
+    r"is organi[sz]ed|as follows": -2.0,
     r"^[^,]{0,40}et al\b|^(?:they|their)\b|(?:previous|prior|recent|earlier) (?:work|stud|research)": -2.5,
     r"https?:|www\.|github|available at": -1.5,
-    r"^(?:in addition|additionally|also|furthermore|moreover|finally|second|third|then|next)\b|we (?:also|then|further)\b": -1.0,
+    r"^(?:in addition|additionally|also|furthermore|moreover|finally|second|third|then|next)\b|"
+    r"we (?:also|then|further)\b": -1.0,
     r"(?:we|our)\b": 0.5,
 }
 _SECTION_FLAWS = {r"related|previous work|prior work|literature": -3.5, r"appendix|supplement|ablation": -1.5}

@@ -61,7 +61,8 @@ FACETS = (
             rf"{_WE}(?:propos|present|introduc|develop|design|describ|explor|investigat)": 3,
             r"(?:our|the proposed) (?:[\w-]+ ){0,2}(?:approach|method|model|system|framework|algorithm|architecture)s?"
             r",? (?:\w+ )?(?:use|is based|consist|combin|reli|employ|leverag|learn|appl|build|extend|first|work)": 3,
-            rf"{_WE}(?:us(?:e|ing)|appl|employ|train|conduct|perform|adopt|combin|formulat|analy[sz]|buil|estimat)": 1.5,
+            rf"{_WE}(?:us(?:e|ing)|appl|employ|train|conduct|perform|adopt|combin|formulat|"
+            rf"analy[sz]|buil|estimat)": 1.5,
             _DESIGN: 3.5,
         },
         {
@@ -79,7 +80,8 @@ FACETS = (
         {
             rf"{_WE}(?:us|evaluat|train|test|experiment|conduct|collect|perform|analy[sz]|buil|creat|construct|"
             rf"introduc|validat|obtain|report|compil|crawl|gather).{{0,90}}\b{_DATA}": 3,
-            rf"{_DATA}.{{0,50}}\b(?:contain|consist|compris|includ|composed|collected|drawn|obtained|c[ao]mes? from)": 2.5,
+            rf"{_DATA}.{{0,50}}\b(?:contain|consist|compris|includ|composed|collected|drawn|"
+            rf"obtained|c[ao]mes? from)": 2.5,
             rf"(?:experiments?|evaluat\w+|results) (?:\w+ ){{0,3}}on .{{0,80}}\b{_DATA}": 2.5,
             rf"{_WE}(?:collect|crawl|scrap|gather|recruit|enrol|survey|interview|sampl)|{_COUNT}{_PEOPLE}": 2.5,
         },
@@ -99,7 +101,8 @@ FACETS = (
         "result finding conclusion find conclude",
         {
             r"(?:results?|experiments?|evaluations?|findings|analys[ie]s|study) (?:\S+ ){0,12}"
-            r"(?:show|suggest|indicat|demonstrat|reveal|confirm)|we (?:\w+ )?(?:show|f[io]u?nd|demonstrat|conclud|observ)": 2.5,
+            r"(?:show|suggest|indicat|demonstrat|reveal|confirm)|we (?:\w+ )?(?:show|f[io]u?nd|"
+            r"demonstrat|conclud|observ)": 2.5,
             r"outperform|achiev(?:es|ed|ing|e an?)|surpass|improv(?:es|ed|ements?|ing)\b|(?:better|higher|lower) than|"
             r"(?:was|were) associated with|(?:reduc|increas|decreas)ed\b|(?:fell|rose) (?:by|from)": 2,
         },
@@ -120,12 +123,15 @@ FACETS = (
             r"findings)s? (?:\w+ ){0,2}(?:fails?|cannot|can not|do(?:es)? not|did not|suffers?|struggles?|"
             r"(?:is|are|was|were) (?:\w+ )?(?:limited|unable|restricted|not able))": 2.5,
             r"we (?:\w+ )?(?:did not|do not|could not|cannot|were unable|only (?:consider|test|evaluat|us))|"
-            r"room for improvement|remains? (?:\w+ ){0,2}(?:challeng|open|unclear|unsolved)|still (?:\w+ )?(?:far|fail|lag|suffer|struggl)|"
-            r"(?:may|might) not generali[sz]e|small sample|with caution|(?:main|common|most|major)\w* (?:\w+ ){0,2}errors?": 1.5,
+            r"room for improvement|remains? (?:\w+ ){0,2}(?:challeng|open|unclear|unsolved)|"
+            r"still (?:\w+ )?(?:far|fail|lag|suffer|struggl)|"
+            r"(?:may|might) not generali[sz]e|small sample|with caution|(?:main|common|most|"
+            r"major)\w* (?:\w+ ){0,2}errors?": 1.5,
         },
         {
             r"however|although|unfortunately|despite": 0.5,
-            r"(?:overcom|address|alleviat|mitigat|avoid|tackl|solv)\w* .{0,30}(?:limitation|drawback|shortcoming|weakness)|"
+            r"(?:overcom|address|alleviat|mitigat|avoid|tackl|solv)\w* .{0,30}(?:limitation|"
+            r"drawback|shortcoming|weakness)|"
             r"(?:existing|previous|prior|traditional|conventional|their) |outperform|several limitations\.": -3,
         },
         {
@@ -141,7 +147,8 @@ FACETS = (
         "What future work do the authors propose?",
         "future work direction next step",
         {
-            r"future (?:work|research|stud|direction)|in the future|we (?:plan|intend|hope|would like) to|further (?:research|stud|work)": 3
+            r"future (?:work|research|stud|direction)|in the future|we (?:plan|intend|hope|"
+            r"would like) to|further (?:research|stud|work)": 3
         },
         {r"plan|will|would|could|should|explor|extend|investigat": 1},
         {r"conclu|future|outlook": 2, r"discussion": 1},
@@ -163,11 +170,14 @@ FACETS = (
         "Which evaluation metrics are used?",
         "metric evaluation measure",
         {
-            rf"{_WE}(?:us|report|measur|evaluat|adopt|comput).{{0,80}}(?:metric|score|accuracy|precision|recall|F-?1|error rate)": 3,
-            r"(?:evaluation )?metrics? (?:\w+ ){0,2}(?:is|are|used|includ)|(?:evaluated|measured) (?:using|by|with|in terms)": 3,
+            rf"{_WE}(?:us|report|measur|evaluat|adopt|comput).{{0,80}}(?:metric|score|accuracy|"
+            rf"precision|recall|F-?1|error rate)": 3,
+            r"(?:evaluation )?metrics? (?:\w+ ){0,2}(?:is|are|used|includ)|(?:evaluated|"
+            r"measured) (?:using|by|with|in terms)": 3,
         },
         {
-            r"accuracy|precision|recall|F-?1|F-?score|BLEU|ROUGE|perplexity|AUC|correlation|error rate|exact match": 1.5,
+            r"accuracy|precision|recall|F-?1|F-?score|BLEU|ROUGE|perplexity|AUC|correlation|"
+            r"error rate|exact match": 1.5,
             r"metric": 1,
         },
         {r"metric|evaluation": 1.5, r"experiment|set-?up|result": 1},
@@ -196,7 +206,8 @@ FACETS = (
         "What was the intervention, and what was it compared with?",
         "intervention treatment exposure",
         {
-            r"(?:assigned|allocated|randomi[sz]ed) .{0,60}to\b|intervention (?:group|consisted|was|involved|comprised)": 3,
+            r"(?:assigned|allocated|randomi[sz]ed) .{0,60}to\b|intervention (?:group|consisted|was|"
+            r"involved|comprised)": 3,
             rf"(?:{_PEOPLE}|group) (?:\w+ ){{0,3}}(?:received|were given|were treated|underwent)": 3,
         },
         {r"placebo|usual care|control|\d ?mg\b|weeks|daily": 1.5},

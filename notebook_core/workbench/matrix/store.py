@@ -72,8 +72,10 @@ class Matrices:
         status: MatrixStatus = (
             "completed" if len(cells) == total else "running" if row.status == "active" else row.status
         )
+        details = row._asdict()
+        details.update(status=status, error=row.error if status == "failed" else None)
         return Matrix(
-            **(row._asdict() | {"status": status, "error": row.error if status == "failed" else None}),
+            **details,
             sources=tuple(rows),
             columns=tuple(Column(column.id, column.question) for column in columns),
             cells=cells,

@@ -1,0 +1,1 @@
+"""The parts of the Notes, Review and Search pages."""

@@ -1,0 +1,82 @@
+"""The bibliography on the Review page."""
+
+from collections.abc import Sequence
+from functools import partial
+
+import streamlit as st
+
+from notebook_core.library.records import Source
+from notebook_core.serving import workspace
+from notebook_core.text import counted, one_line
+from notebook_core.ui.dialogs import close_dialog, confirm, opener, submit
+from notebook_core.ui.feedback import action, notify
+from notebook_core.ui.markdown import escape
+from notebook_core.ui.place import here
+from notebook_core.ui.widgets import filtered, icon_button, show_paged
+from notebook_core.ui.workbench.keeping import offer
+from notebook_core.workbench.bibliography.entries import Entry
+
+
+def show_bibliography() -> None:
+    space, notebook_id = workspace(), here().notebook.id
+    st.caption(
+        "Exports cite each source under the key below. Import your Zotero or Mendeley library to use its keys and "
+        "details: entries are matched to sources by DOI, title or file name."
+    )
+    key = f"references-{st.session_state.get('imports', 0)}"
+    st.file_uploader(
+        "BibTeX or RIS file", ["bib", "bibtex", "ris", "txt"], key=key, on_change=action(partial(_import, key))
+    )
+    imported = space.bibliography.entries(notebook_id)
+    keys = {entry.source_id: entry.key for entry in space.bibliography.citable(notebook_id)}
+    matched = {entry.source_id for entry in imported if entry.source_id}
+    sources = [source for source in space.sources.in_notebook(notebook_id) if source.id in keys]
+    with st.container(horizontal=True, vertical_alignment="center"):
+        if sources:
+            offer("Download .bib", space.exports.references(notebook_id))
+        if imported:
+            entries = counted(len(imported), "imported entry", "imported entries")
+            st.caption(f"{entries}; {len(matched):,} of {counted(len(sources), 'source')} matched")
+            icon_button("Remove imported entries", "delete", "clear", opener("Remove imported entries?", _clear))
+
+    def row(source: Source) -> None:
+        origin = "from your library" if source.id in matched else "made from the source's details"
+        with st.container(border=True, horizontal=True, vertical_alignment="center", wrap=False):
+            st.markdown(f"{escape(source.title)}  \n`@{keys[source.id]}` :small[:gray[{origin}]]", width="stretch")
+            if imported:
+                choose = opener("Choose its entry", partial(_choose, source, imported), "medium")
+                icon_button("Choose its entry", "link", f"entry-{source.id}", choose)
+
+    show_paged(filtered(sources, "cited", "sources", lambda s: f"{s.title} {keys[s.id]}"), "cited", row)
+
+
+def _import(key: str) -> None:
+    if file := st.session_state[key]:
+        # A new key empties the uploader.
+        st.session_state.imports = st.session_state.get("imports", 0) + 1
+        done = workspace().bibliography.import_file(here().notebook.id, file.name, file.getvalue())
+        notify(
+            f"Read {counted(done.added + done.updated, 'entry', 'entries')}, and matched {done.matched:,} to sources."
+        )
+        if done.problems:
+            notify(f"Skipped {counted(len(done.problems), 'entry', 'entries')}. {done.problems[0]}", failed=True)
+
+
+def _choose(source: Source, entries: Sequence[Entry]) -> None:
+    names = {entry.key: f"{entry.key}: {one_line(entry.title, 90)}" for entry in entries}
+    current = next((index for index, entry in enumerate(entries) if entry.source_id == source.id), None)
+    with st.form("choose-entry", border=False):
+        key = st.selectbox(
+            escape(source.title),
+            ["", *names],
+            0 if current is None else current + 1,
+            lambda key: names.get(key, "No entry: use the source's own details"),
+        )
+        if submit():
+            workspace().bibliography.choose(here().notebook.id, source.id, key or None)
+            close_dialog()
+
+
+def _clear() -> None:
+    st.markdown("Sources keep their details, and will be cited under keys made from them.")
+    confirm("Remove entries", partial(workspace().bibliography.clear, here().notebook.id))

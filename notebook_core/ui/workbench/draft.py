@@ -1,0 +1,95 @@
+"""The draft check on the Review page."""
+
+from functools import partial
+
+import streamlit as st
+
+from notebook_core.answering.records import Claim
+from notebook_core.serving import workspace
+from notebook_core.tasks import Task
+from notebook_core.text import counted, one_line
+from notebook_core.ui.feedback import action, notify, show_task
+from notebook_core.ui.markdown import escape
+from notebook_core.ui.place import here
+from notebook_core.ui.viewer import open_viewer
+from notebook_core.ui.widgets import show_paged
+from notebook_core.ui.workbench.browser import equip_page
+from notebook_core.workbench.drafts import CheckedDraft
+from notebook_core.workbench.exports import CitationStyle
+from notebook_core.workspace import Workspace
+
+_STYLES: dict[CitationStyle, str] = {"author_year": "(Author 2020, p. 7)", "pandoc": "Pandoc keys"}
+
+
+def show_draft_check() -> None:
+    space, notebook_id = workspace(), here().notebook.id
+    draft, key = space.drafts.kept(notebook_id), f"draft-{notebook_id}"
+    st.session_state.setdefault(key, draft.text)
+    st.caption("Each sentence gets the passage that supports it, or a flag. The ticked sources are searched.")
+    equip_page()
+    with st.container(key="autosave"):
+        keep = action(lambda: space.drafts.keep_text(notebook_id, st.session_state[key]))
+        st.text_area(
+            "Your draft", key=key, height=200, placeholder="Paste a paragraph or a whole draft.", on_change=keep
+        )
+
+    def start() -> None:
+        space.tasks.start(key, "Checking sentences", partial(_check, space, notebook_id, st.session_state[key]))
+
+    st.button("Check the draft", type="primary", icon=":material/fact_check:", on_click=action(start))
+    with st.container():
+        checking = show_task(key)
+    if not checking and (checked := space.drafts.kept(notebook_id).checked):
+        if checked.text != st.session_state[key]:
+            st.info("The draft has changed since this check. Check it again.", icon=":material/info:")
+        _results(checked)
+
+
+def _check(space: Workspace, notebook_id: str, text: str, task: Task) -> str:
+    def report(done: int, total: int) -> None:
+        task.done, task.total = done, total
+
+    checked = space.drafts.check(notebook_id, text, report, task.cancel)
+    space.drafts.keep_check(notebook_id, checked)
+    return f"Checked {counted(len(checked.claims), 'sentence')}."
+
+
+def _results(checked: CheckedDraft) -> None:
+    flagged = [claim for claim in checked.claims if claim.verdict != "matched"]
+    total = len(checked.claims)
+    st.subheader(f"{total - len(flagged):,} of {counted(total, 'sentence')} supported", anchor=False)
+    with st.container(horizontal=True, vertical_alignment="center"):
+        copied = partial(notify, "Copied the draft with its citations.")
+        st.button("Copy with citations", key="copy", icon=":material/content_copy:", on_click=copied)
+        style = st.segmented_control(
+            "Citation style",
+            list(_STYLES),
+            default="author_year",
+            required=True,
+            format_func=_STYLES.__getitem__,
+            label_visibility="collapsed",
+        )
+        only_flagged = st.toggle("Only flagged")
+    with st.container(key="copied"):
+        text = workspace().exports.cited_draft(here().notebook.id, checked, style or "author_year")
+        st.code(text, language=None, wrap_lines=True, height=130)
+    show_paged(flagged if only_flagged else checked.claims, f"claims-{only_flagged}", partial(_claim, checked))
+
+
+def _claim(checked: CheckedDraft, claim: Claim) -> None:
+    citation = checked.citations[claim.citations[0] - 1] if claim.citations else claim.suggested
+    if claim.citations:
+        verdict = ":green-badge[:material/check: Supported]"
+    elif citation:
+        verdict = f":red-badge[:material/error: The source differs] {escape(claim.reason)}"
+    else:
+        verdict = ":orange-badge[:material/help: No support found]"
+    with st.container(border=True, gap="xsmall"):
+        st.markdown(escape(" ".join(claim.text.split())))
+        with st.container(horizontal=True, vertical_alignment="center", gap="xsmall"):
+            st.markdown(verdict, width="content")
+            if citation:
+                view = partial(open_viewer, citation, claim.reason)
+                st.button(escape(citation.label), key=f"claim-{claim.start}", size="small", on_click=view)
+        if citation:
+            st.caption(f"“{escape(one_line(citation.quote, 600))}”")

@@ -1,0 +1,44 @@
+"""Taking an answer further: into a note, or out as a file."""
+
+from collections.abc import Callable
+from functools import partial
+
+import streamlit as st
+
+from notebook_core.serving import workspace
+from notebook_core.ui.dialogs import opener
+from notebook_core.ui.feedback import notify
+from notebook_core.ui.place import here
+from notebook_core.workbench.exports import File
+from notebook_core.workbench.kept_answers import TitledAnswer
+
+PANDOC = "Markdown with citations such as `[@key, p. 12]`, and its .bib file. Compile it with `pandoc --citeproc`."
+
+
+def keeping_choices(find: Callable[[], TitledAnswer]) -> dict[str, Callable[[], object]]:
+    """For a menu."""
+
+    def save() -> None:
+        found = find()
+        workspace().notes.keep_answer(here().notebook.id, found.title, found.answer)
+        notify("Saved to Notes, with its citations.")
+
+    def export() -> File:
+        found = find()
+        return workspace().exports.answer(here().notebook.id, found.title, found.answer)
+
+    return {":material/note_add: Save as a note": save, ":material/download: Export": pandoc_opener(export)}
+
+
+def pandoc_opener(export: Callable[[], File]) -> Callable[[], None]:
+    return opener("Export", partial(_export, export))
+
+
+def offer(label: str, file: File, explanation: str = "") -> None:
+    st.download_button(label, file.content, file.name, file.media_type, on_click="ignore", icon=":material/download:")
+    if explanation:
+        st.caption(explanation)
+
+
+def _export(export: Callable[[], File]) -> None:
+    offer("Pandoc Markdown", export(), PANDOC)

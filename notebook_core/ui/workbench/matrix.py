@@ -1,0 +1,85 @@
+"""The evidence matrix on the Review page."""
+
+from functools import partial
+
+import streamlit as st
+
+from notebook_core.serving import workspace
+from notebook_core.text import counted
+from notebook_core.ui.dialogs import open_dialog, opener
+from notebook_core.ui.feedback import action, problems_shown, show_problem
+from notebook_core.ui.markdown import escape
+from notebook_core.ui.place import here
+from notebook_core.ui.widgets import menu
+from notebook_core.ui.workbench import matrix_dialogs as dialogs
+from notebook_core.ui.workbench.browser import equip_page
+from notebook_core.ui.workbench.matrix_table import table_html
+from notebook_core.workbench.matrix.records import Matrix
+
+
+def show_matrices() -> None:
+    titles = workspace().matrices.titles(here().notebook.id)
+    if not titles:
+        st.caption("Ask every source the same questions. Each answer is one click from its page.")
+        with problems_shown():
+            dialogs.new_matrix()
+        return
+    wanted = st.query_params.get("matrix", "")
+    matrix = workspace().matrices.get(wanted if wanted in titles else next(iter(titles)))
+    equip_page(lambda cell: open_dialog("Correct this cell", partial(dialogs.correct_cell, *cell.split("/")), "medium"))
+    _toolbar(matrix, titles)
+    running = matrix.status == "running"
+    with st.container(key="wide"):
+        st.fragment(_table, run_every=1 if running else None)(matrix.id, running)
+
+
+def _toolbar(matrix: Matrix, titles: dict[str, str]) -> None:
+    with st.container(horizontal=True, vertical_alignment="center", gap="xsmall"):
+        if len(titles) > 1:
+            st.session_state["shown-matrix"] = matrix.id
+            st.selectbox(
+                "Matrix",
+                list(titles),
+                key="shown-matrix",
+                format_func=titles.__getitem__,
+                on_change=lambda: st.query_params.update(matrix=st.session_state["shown-matrix"]),
+                label_visibility="collapsed",
+                width=280,
+            )
+        else:
+            st.markdown(f"**{escape(matrix.title)}**", width="content")
+        st.space("stretch")
+        add = opener("Add questions", partial(dialogs.add_questions, matrix), "medium")
+        st.button("Add questions", icon=":material/add:", size="small", on_click=add)
+        export = opener("Export matrix", partial(dialogs.export_matrix, matrix.id))
+        st.button("Export", icon=":material/download:", size="small", on_click=export)
+        choices = {
+            ":material/edit: Rename, or delete columns": opener("Edit matrix", partial(dialogs.edit_matrix, matrix)),
+            ":material/refresh: Fill again": opener("Fill again?", partial(dialogs.refill_matrix, matrix)),
+            ":material/table: New matrix": opener("New matrix", dialogs.new_matrix, "medium"),
+            ":material/delete: Delete": opener("Delete this matrix?", partial(dialogs.delete_matrix, matrix)),
+        }
+        menu("Matrix menu", "matrix-menu", choices)
+
+
+def _table(matrix_id: str, was_running: bool) -> None:
+    matrix, filling = workspace().matrices.get(matrix_id), workspace().filling
+    if was_running != (matrix.status == "running"):
+        st.rerun()
+    if matrix.error:
+        show_problem(matrix.error)
+    if matrix.status != "completed":
+        with st.container(horizontal=True, vertical_alignment="bottom", wrap=False):
+            count = f"{len(matrix.cells):,} of {counted(matrix.total, 'cell')}"
+            st.progress(len(matrix.cells) / matrix.total, f"{'Filling' if was_running else 'Stopped'}: {count}")
+            label, work = ("Stop", filling.stop) if was_running else ("Resume", filling.resume)
+            st.button(label, key="matrix-run", size="small", on_click=action(partial(work, matrix_id)))
+    if not matrix.sources:
+        st.caption("Add sources on the Sources page. Each becomes a row, and is filled by itself.")
+        return
+    st.html(table_html(matrix))
+    if any(cell.quoted for cell in matrix.cells.values()):
+        st.caption(
+            "Cells quote the sources. “Not reported” means that no sentence was found to say it, so check the ones "
+            "that matter. Choose Edit in a cell to correct it."
+        )

@@ -1,0 +1,99 @@
+"""The forms that make and change a matrix."""
+
+import streamlit as st
+
+from notebook_core.errors import NotFound
+from notebook_core.models.endpoints import QUOTES
+from notebook_core.serving import workspace
+from notebook_core.text import counted
+from notebook_core.ui.dialogs import close_dialog, confirm, submit
+from notebook_core.ui.markdown import escape
+from notebook_core.ui.place import here
+from notebook_core.ui.workbench.keeping import PANDOC, offer
+from notebook_core.workbench.matrix.facets import FACETS, STARTERS
+from notebook_core.workbench.matrix.records import Matrix
+
+
+def new_matrix() -> None:
+    starter = st.pills("Start from", list(STARTERS), default=next(iter(STARTERS)), key="starter")
+    example = "How many people took part?"
+    with st.form("new-matrix", border=False):
+        listed = "\n".join(STARTERS.get(starter or "", ()))
+        questions = st.text_area("Columns: one question on each line", listed, height=190, placeholder=example)
+        model = _model_choice()
+        if st.form_submit_button("Fill the matrix", type="primary", icon=":material/table:"):
+            count = len(workspace().matrices.titles(here().notebook.id))
+            title = f"Evidence matrix {count + 1}" if count else None
+            st.query_params["matrix"] = (
+                workspace().filling.start(here().notebook.id, questions.splitlines(), title, model).id
+            )
+            close_dialog()
+
+
+def add_questions(matrix: Matrix) -> None:
+    held = {column.question for column in matrix.columns}
+    with st.form("add-questions", border=False):
+        typed = st.text_area("Your questions, one on each line", placeholder="How many people took part?")
+        ready = st.pills("Ready-made columns", [f.name for f in FACETS if f.name not in held], selection_mode="multi")
+        if submit("Add"):
+            workspace().filling.extend(matrix.id, [*ready, *typed.splitlines()])
+            close_dialog()
+
+
+def edit_matrix(matrix: Matrix) -> None:
+    with st.form("edit-matrix", border=False):
+        title = st.text_input("Title", matrix.title)
+        st.caption("Untick a column to delete it, with any corrections in it.")
+        kept = {c.id: st.checkbox(escape(c.question), True, key=f"keep-{c.id}") for c in matrix.columns}
+        if submit():
+            workspace().matrices.rename(matrix.id, title)
+            for column_id in (column_id for column_id, keep in kept.items() if not keep):
+                workspace().matrices.remove_column(matrix.id, column_id)
+            close_dialog()
+
+
+def correct_cell(matrix_id: str, source_id: str, column_id: str) -> None:
+    matrices = workspace().matrices
+    matrix = matrices.get(matrix_id)
+    if (cell := matrix.cells.get((source_id, column_id))) is None:
+        raise NotFound("That cell is no longer in the matrix.")
+    question = next(column.question for column in matrix.columns if column.id == column_id)
+    with st.form("correct-cell", border=False):
+        label = escape(f"{workspace().sources.get(source_id).short_name}: {question}")
+        text = st.text_area(label, cell.text or "", height=160, placeholder="Empty means not reported.")
+        st.caption("Your text is kept whenever the matrix is filled again.")
+        with st.container(horizontal=True, horizontal_alignment="right"):
+            saving = st.form_submit_button("Save", type="primary")
+            undoing = cell.correction is not None and st.form_submit_button("Undo my correction")
+    if undoing or (saving and text != (cell.text or "")):
+        matrices.correct(matrix_id, source_id, column_id, None if undoing else text)
+    if saving or undoing:
+        close_dialog()
+
+
+def export_matrix(matrix_id: str) -> None:
+    exports, matrix = workspace().exports, workspace().matrices.get(matrix_id)
+    if matrix.status != "completed":
+        st.warning(f"Only {len(matrix.cells):,} of {counted(matrix.total, 'cell')} are filled so far.")
+    offer("Excel", exports.matrix(matrix, "xlsx"), "The table, and a second sheet with each cell's page and quote.")
+    offer("CSV", exports.matrix(matrix, "csv"), "A row for each source, with the answer, page and quote of each cell.")
+    offer("Pandoc Markdown", exports.matrix(matrix, "pandoc"), PANDOC)
+
+
+def refill_matrix(matrix: Matrix) -> None:
+    st.markdown("Every cell will be worked out again, except those that you corrected.")
+    model = _model_choice()
+    confirm("Fill again", lambda: workspace().filling.start_over(matrix.id, model))
+
+
+def delete_matrix(matrix: Matrix) -> None:
+    st.markdown(f"**{escape(matrix.title)}** will be deleted for good, with your corrections. The sources stay.")
+    confirm("Delete matrix", lambda: workspace().filling.delete(matrix.id))
+
+
+def _model_choice() -> str | None:
+    if default := workspace().endpoints.default():
+        label = f"Let {escape(default.name)} write the cells, with one call for each"
+        return None if st.toggle(label, True) else QUOTES
+    st.caption("Each cell will quote its source. With a model connected, cells are short written answers.")
+    return None

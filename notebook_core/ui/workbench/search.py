@@ -1,0 +1,42 @@
+"""Search results."""
+
+import streamlit as st
+
+from notebook_core.chat.search import ChatHit
+from notebook_core.text import one_line
+from notebook_core.ui import navigation
+from notebook_core.ui.markdown import escape
+from notebook_core.ui.place import here
+from notebook_core.ui.sidebar import marked
+from notebook_core.ui.viewer import open_viewer
+from notebook_core.workbench.highlighting import Piece
+from notebook_core.workbench.search import Hit
+
+
+def show_hit(hit: Hit) -> None:
+    source, label = hit.source, escape(hit.citation.label)
+    with st.container(border=True, gap="xxsmall"):
+        with st.container(horizontal=True, vertical_alignment="center", gap="xsmall"):
+            if source.is_note:
+                params = here().params(note=source.id)
+                st.page_link(navigation.NOTES, label=label, icon=":material/sticky_note_2:", query_params=params)
+            else:
+                key = f"hit-{source.id}-{hit.citation.page}"
+                st.button(label, key=key, size="small", on_click=open_viewer, args=(hit.citation,))
+                if source.title != source.short_name:
+                    st.caption(escape(one_line(source.title, 80)), width="content")
+        st.markdown("".join(map(_piece, hit.snippet)))
+
+
+def show_chat_hit(hit: ChatHit) -> None:
+    params = here().chat_params(hit.session_id, hit.notebook_id, message=hit.message_id)
+    with st.container(border=True, gap="xxsmall"):
+        title = escape(hit.session_title or "Chat")
+        st.page_link(navigation.CHAT, label=title, icon=":material/forum:", query_params=params)
+        st.markdown(marked(hit.before, hit.match, hit.after))
+
+
+def _piece(piece: Piece) -> str:
+    if piece.marked:
+        return f"\u2060:yellow-background[{escape(piece.text)}]"
+    return " " * piece.text.startswith(" ") + escape(piece.text) + " " * piece.text.endswith(" ")

@@ -1,0 +1,79 @@
+import csv
+
+from playwright.sync_api import expect
+
+from tests.support.waiting import eventually
+from tests.workbench.papers import TOWNS, paper
+
+
+def test_from_five_pdfs_to_an_exported_matrix_and_a_cited_note(served, page):
+    notebook = served.notebook()
+    served.model.reply = "Walking reduced falls by 18% compared with usual care [1]."
+    page.goto(f"{served.url}/sources?notebook={notebook}")
+    files = [{"name": f"{town}.pdf", "mimeType": "application/pdf", "buffer": paper(town)} for town in TOWNS]
+    page.locator("input[type=file]").first.set_input_files(files)
+    expect(page.get_by_text("5 of 5 sources ticked")).to_be_visible()
+
+    page.get_by_role("link", name="Review").click()
+    page.get_by_text("Let scripted write the cells").click()
+    page.get_by_role("button", name="Fill the matrix").click()
+    expect(page.locator('.matrix a[href^="#cell-"]')).to_have_count(20)
+    expect(page.get_by_text("Filling:")).to_have_count(0)
+    page.get_by_role("cell", name="We enrolled 96 patients").get_by_role("link", name="p. 2").click()
+    expect(page.get_by_alt_text("Page 2, with the quote highlighted")).to_be_visible()
+    page.keyboard.press("Escape")
+    page.locator('.matrix a[href^="#cell-"]').first.click()
+    page.get_by_role("dialog").get_by_role("textbox").fill("An RCT <b>")
+    page.get_by_role("button", name="Save").click()
+    expect(page.get_by_role("cell", name="An RCT <b>")).to_be_visible()
+    page.get_by_role("button", name="Export").click()
+    with page.expect_download() as download:
+        page.get_by_role("button", name="CSV").click()
+    rows = list(csv.DictReader(download.value.path().read_text("utf-8-sig").splitlines()))
+    assert [(row["Data: page"], row["Limitations"]) for row in rows] == [("2", "Not reported")] * 5
+    assert rows[0]["Method"] == "An RCT <b>"
+
+    page.goto(f"{served.url}/?notebook={notebook}")
+    page.get_by_test_id("stChatInputTextArea").fill("By how much did walking reduce falls?")
+    page.keyboard.press("Enter")
+    expect(page.locator('a[href^="#cite-"]')).to_be_visible()
+    page.get_by_test_id("stChatMessage").last.get_by_role("button", name="More").click()
+    page.get_by_text("Save as a note").click()
+    expect(page.get_by_text("Saved to Notes")).to_be_visible()
+    page.get_by_role("link", name="Notes").click()
+    page.get_by_test_id("stMain").get_by_role("link", name="By how much did walking").click()
+    page.locator('a[href^="#cite-"]').click()
+    expect(page.get_by_alt_text("Page 1, with the quote highlighted")).to_be_visible()
+
+
+def test_typing_is_saved_unasked_and_never_overwrites_another_tab(served, page):
+    notebook = served.notebook()
+    note = served.call("POST", "/api/notes", json={"notebook_id": notebook, "content": "Start."})["id"]
+
+    def contents():
+        return {note["content"] for note in served.call("GET", f"/api/notes?notebook_id={notebook}")}
+
+    page.goto(f"{served.url}/notes?notebook={notebook}&note={note}&edit=1")
+    editor = page.get_by_label("Note", exact=True)
+    expect(page.get_by_text("Saved just now")).to_be_visible()
+    editor.fill("Typed here.")
+    eventually(lambda: contents() == {"Typed here."})
+    served.call("PUT", f"/api/notes/{note}", json={"content": "Typed elsewhere."})
+    editor.fill("Typed here again.")
+    expect(page.get_by_text("Nothing is lost")).to_be_visible()
+    page.reload()
+    expect(editor).to_have_value("Typed here again.")
+    assert contents() == {"Typed elsewhere.", "Typed here again."}
+
+
+def test_one_click_copies_a_checked_draft_with_its_citations(served, page):
+    notebook = served.notebook()
+    served.upload(notebook, "Oslo.pdf", paper("Oslo"))
+    page.context.grant_permissions(["clipboard-read", "clipboard-write"])
+    page.goto(f"{served.url}/review?notebook={notebook}&tool=Draft+check")
+    page.get_by_label("Your draft").fill("Walking reduced falls by 18%. Honeybees navigate by polarised light.")
+    page.get_by_role("button", name="Check the draft").click()
+    expect(page.get_by_text("No support found")).to_be_visible()
+    page.get_by_role("button", name="Copy with citations").click()
+    expect(page.get_by_text("Copied the draft")).to_be_visible()
+    assert "18% (Walking and falls in Oslo, p. 1). Honeybees" in page.evaluate("navigator.clipboard.readText()")
