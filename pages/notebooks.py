@@ -10,7 +10,7 @@ from notebook_core.ui.notebooks import new_notebook, show_notebook
 from notebook_core.ui.widgets import filtered, show_paged
 
 st.title("Notebooks", anchor=False)
-buttons = st.container(horizontal=True)
+buttons = st.container(horizontal=True, gap="xsmall")
 with st.container():
     importing = show_task(IMPORT_TASK)
 with buttons:

@@ -1,6 +1,7 @@
 """The wheel, installed beside this environment's packages and run from a folder that is not the checkout."""
 
 import os
+import signal
 import subprocess
 import sys
 import zipfile
@@ -54,6 +55,10 @@ def test_the_installed_command_serves_the_same_app(tmp_path, encoders):
             ask(page, "How did Fizeau measure the speed of light?")
             page.locator('a[href^="#cite-"]').first.click(timeout=60_000)
             expect(page.locator(".st-key-viewer img")).to_be_visible(timeout=60_000)
+            page.close()
+            if os.name != "nt":
+                server.process.send_signal(signal.SIGINT)
+                assert server.process.wait() == 0
         finally:
             server.kill()
     assert "Traceback" not in server.log.read_text()

@@ -23,7 +23,7 @@ from notebook_core.version import VERSION
 
 # Vectors go because they are known by passage id. Keys go because the backup's endpoints may be at other addresses.
 _REPLACED = ("sqlite-db", "originals", "vectors", "secrets.json")
-_TABLES = {"catalog.sqlite": "sessions", "checkpoints.sqlite": "data_folder", "memory.sqlite": "store"}
+_TABLES = {"catalog.sqlite": "sessions, sources", "checkpoints.sqlite": "data_folder", "memory.sqlite": "store"}
 
 
 @dataclass(frozen=True)
@@ -88,8 +88,8 @@ def _unpack(backup: Container, staging: Path, on_progress: Callable[[int, int], 
                 on_progress(done, total)
             file.flush()
             os.fsync(file.fileno())
-    for member, table in _TABLES.items():
-        if not _is_sound(staging / member, table):
+    for member, tables in _TABLES.items():
+        if not _is_sound(staging / member, tables):
             raise backup.damaged(f"{member} is not a sound database")
     # A hash names a file, so one with a path in it would reach outside the folder.
     with closing(sqlite3.connect(staging / "catalog.sqlite")) as catalog:
@@ -97,10 +97,10 @@ def _unpack(backup: Container, staging: Path, on_progress: Callable[[int, int], 
             raise backup.damaged("a source names a file outside the data folder")
 
 
-def _is_sound(path: Path, table: str) -> bool:
+def _is_sound(path: Path, tables: str) -> bool:
     try:
         with closing(sqlite3.connect(path)) as connection:
-            connection.execute(f"SELECT 1 FROM {table} LIMIT 1")
+            connection.execute(f"SELECT 1 FROM {tables} LIMIT 1")
             return bool(connection.execute("PRAGMA quick_check(1)").fetchone() == ("ok",))
     except sqlite3.DatabaseError:
         return False

@@ -65,7 +65,7 @@ def progress(prefix: str = "") -> Iterator["Progress"]:
     with bars.Progress(
         *columns, console=console, transient=True, expand=True, redirect_stdout=False, redirect_stderr=False
     ) as bar:
-        task = bar.add_task("", count="")
+        task = bar.add_task(prefix, count="")
 
         def show(what: str, done: int, total: int) -> None:
             count = f"{done:,} of {total:,}" if total else f"{done:,}" if done else ""

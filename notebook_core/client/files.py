@@ -10,9 +10,8 @@ from typing import IO
 from urllib.parse import unquote
 
 from notebook_core.client.connection import Connection, Progress
-from notebook_core.errors import InvalidInput, NotFound
+from notebook_core.errors import InvalidInput, NotFound, StorageError
 from notebook_core.reading.limits import MEGABYTE
-from notebook_core.storage.faults import storage_faults
 from notebook_core.storage.files import PARTIAL_SUFFIX
 
 
@@ -30,19 +29,25 @@ def download(api: Connection, path: str, target: Path, overwrite: bool, on_progr
         if target.is_dir():
             target /= Path(unquote(response.headers["content-disposition"].rpartition("''")[2])).name
         check_target(target, overwrite)
-        with storage_faults(target):
-            descriptor, partial = tempfile.mkstemp(dir=target.parent, suffix=PARTIAL_SUFFIX)
-            try:
-                with os.fdopen(descriptor, "wb") as file:
-                    for chunk in response.iter_bytes():
-                        file.write(chunk)
-                        on_progress(f"Writing {target.name}, in megabytes", file.tell() // MEGABYTE, 0)
-                    file.flush()
-                    os.fsync(file.fileno())
-                Path(partial).replace(target)
-            finally:
-                Path(partial).unlink(missing_ok=True)
+        try:
+            _save(response.iter_bytes(), target, on_progress)
+        except OSError as error:
+            raise StorageError(f"{target} cannot be written: {error.strerror}. Choose another place.") from None
     return target
+
+
+def _save(chunks: Iterator[bytes], target: Path, on_progress: Progress) -> None:
+    descriptor, partial = tempfile.mkstemp(dir=target.parent, suffix=PARTIAL_SUFFIX)
+    try:
+        with os.fdopen(descriptor, "wb") as file:
+            for chunk in chunks:
+                file.write(chunk)
+                on_progress(f"Writing {target.name}, in megabytes", file.tell() // MEGABYTE, 0)
+            file.flush()
+            os.fsync(file.fileno())
+        Path(partial).replace(target)
+    finally:
+        Path(partial).unlink(missing_ok=True)
 
 
 @contextmanager

@@ -48,4 +48,6 @@ def list_sources(api: Connection, notebook_id: str) -> dict[str, dict[str, Any]]
 
 
 def _names(notebooks: list[Notebook]) -> str:
-    return ", ".join(f"“{notebook.name}”" for notebook in notebooks[:10]) + (" and others" * (len(notebooks) > 10))
+    names = [notebook.name for notebook in notebooks]
+    shown = [f"“{n.name}”" + (f" ({n.id})" if names.count(n.name) > 1 else "") for n in notebooks[:10]]
+    return ", ".join(shown) + (" and others" if len(notebooks) > 10 else "")

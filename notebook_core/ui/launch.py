@@ -1,7 +1,9 @@
 """Starting Streamlit on the app, and learning where it listens."""
 
 import os
+from contextlib import suppress
 
+import click
 import streamlit as st
 from streamlit.web import cli
 
@@ -30,4 +32,6 @@ def launch(host: str, port: int | None) -> None:
         "logger.hideWelcomeMessage": "true",
         "logger.level": "warning",
     } | ({} if port is None else {"server.port": str(port)})
-    cli.main(["run", "app.py", *(f"--{name}={value}" for name, value in options.items())], standalone_mode=False)
+    # Abort is Ctrl+C, the usual way to stop a server.
+    with suppress(click.Abort):
+        cli.main(["run", "app.py", *(f"--{name}={value}" for name, value in options.items())], standalone_mode=False)

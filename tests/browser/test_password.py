@@ -37,8 +37,13 @@ def test_signing_in_carrying_data_out_and_in_and_signing_out(page, tmp_path):
             page.get_by_role("link", name="Download a backup").click()
         with zipfile.ZipFile(download.value.path()) as backup:
             assert "catalog.sqlite" in backup.namelist()
+        other_tab = page.context.new_page()
+        other_tab.goto(f"{server.url}/notebooks")
+        expect(other_tab.get_by_role("button", name="Export")).to_be_visible()
         page.get_by_role("button", name="Sign out").click()
         expect(page.get_by_role("button", name="Sign in")).to_be_visible()
+        with other_tab.expect_response(lambda response: response.status == 401):
+            other_tab.get_by_role("button", name="Export").click()
         assert page.request.get(f"{server.url}/api/notebooks").status == 401
 
         page.goto(f"{server.url}/docs")

@@ -87,6 +87,7 @@ def test_commands_take_turns(folder):
 def test_backup_and_restore_carry_a_folder(run, folder, workspace, trial):
     workspace.close()
     saved = run("backup", "--json")["path"]
+    assert "no folder" in run("backup", "absent/all.zip", code=3).stderr
     assert "--replace" in run("restore", saved, code=2).stderr
     run("--data-dir", "moved", "restore", saved)
     assert run("--data-dir", "moved", "search", "mortality", "--json")[0]["source_title"] == "Oslo trial"
