@@ -85,6 +85,6 @@ class Server:
     def _healthy(self):
         assert self.process.poll() is None, self.log.read_text(errors="replace")
         try:
-            return self.http.get("/health").status_code == 200
+            return self.http.get("/health").raise_for_status().is_success
         except httpx.TransportError:
             return False
