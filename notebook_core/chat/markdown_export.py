@@ -2,11 +2,13 @@
 
 import re
 
+from notebook_core.answering.markers import VERBATIM
 from notebook_core.answering.records import Answer, Citation
 from notebook_core.chat.records import History
 from notebook_core.text import one_line
 
 _SPECIAL = re.compile(r"([\\`*_<>\[\]$|#])")
+_ACTIVE = re.compile(r"\\*(<|(?<=!)\[)")
 
 
 def to_markdown(history: History) -> str:
@@ -22,9 +24,8 @@ def to_markdown(history: History) -> str:
 
 
 def _answer(answer: Answer) -> list[str]:
-    # An image would be fetched by whichever viewer opens the file, so it is left as a link.
-    content = _literal(answer.content) if answer.quoted else answer.content.replace("![", "!\\[")
-    parts = ["## Answer, quoted from the sources" if answer.quoted else "## Answer", content.replace("<img", "\\<img")]
+    content = _literal(answer.content) if answer.quoted else _inert(answer.content)
+    parts = ["## Answer, quoted from the sources" if answer.quoted else "## Answer", content]
     if answer.status == "stopped":
         parts.append("*Stopped before it was finished.*")
     for heading, citations in (("References", answer.citations), ("Closest passages", answer.closest)):
@@ -39,6 +40,15 @@ def _answer(answer: Answer) -> list[str]:
 def _reference(citation: Citation) -> str:
     title = "" if citation.label.startswith(citation.source_title[:40]) else f" *{_literal(citation.source_title)}*."
     return f"- [{citation.number}] {_literal(citation.label)}.{title} “{_literal(' '.join(citation.quote.split()))}”"
+
+
+def _inert(markdown: str) -> str:
+    """Whichever viewer opens the file would fetch images and run HTML. Code and formulas stay as they are."""
+    parts, position = [], 0
+    for verbatim in VERBATIM.finditer(markdown):
+        parts += [_ACTIVE.sub(r"\\\1", markdown[position : verbatim.start()]), verbatim.group()]
+        position = verbatim.end()
+    return "".join([*parts, _ACTIVE.sub(r"\\\1", markdown[position:])])
 
 
 def _literal(text: str) -> str:

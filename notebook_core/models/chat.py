@@ -1,10 +1,12 @@
 """Calls to a chat model. The client libraries take seconds to import, so they load at the first call."""
 
+import importlib
 import queue
 import re
 import threading
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, replace
+from functools import cache
 from typing import TypeVar
 
 from langchain_core.messages import AIMessageChunk, BaseMessage, HumanMessage
@@ -25,7 +27,7 @@ _NOT_FOR_CHAT = re.compile(r"embed|whisper|tts|dall-e|moderation|transcribe|rera
 
 @dataclass(frozen=True)
 class Reply:
-    """`stopped`: the user, or the model's own length limit, ended it early."""
+    """`stopped`: the user, or the provider's length limit or filter, ended it early."""
 
     text: str = ""
     stopped: bool = False
@@ -124,10 +126,16 @@ def _extended(reply: Reply, chunk: AIMessageChunk) -> Reply:
     usage = chunk.usage_metadata
     return Reply(
         text=reply.text + storable(chunk.text),
-        stopped=reply.stopped or chunk.response_metadata.get("finish_reason") == "length",
+        stopped=reply.stopped or chunk.response_metadata.get("finish_reason") in ("length", "content_filter"),
         input_tokens=usage["input_tokens"] if usage else reply.input_tokens,
         output_tokens=usage["output_tokens"] if usage else reply.output_tokens,
     )
+
+
+@cache
+def load_client_in_background() -> None:
+    """Spare the first question the seconds that the import takes."""
+    threading.Thread(target=importlib.import_module, args=("langchain_openai",), daemon=True).start()
 
 
 def list_models(connection: Connection) -> list[str]:

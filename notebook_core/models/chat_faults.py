@@ -6,9 +6,11 @@ from notebook_core.errors import ModelError
 from notebook_core.models.providers import Connection
 from notebook_core.text import one_line
 
-_OVERFLOW = re.compile(r"context[ _](length|size|window)|too long|too many tokens|maximum context|n_ctx", re.I)
+_OVERFLOW = re.compile(
+    r"context[ _](length|size|window)|(prompt|input) is too long|too many tokens|maximum context|n_ctx", re.I
+)
 _BAD_KEY = re.compile(r"api[ _-]?key", re.I)
-_BAD_MODEL = re.compile(r"(invalid|unknown|not a valid) model|model.{0,80}(not found|not exist)", re.I)
+_BAD_MODEL = re.compile(r"(invalid|unknown|not a valid) model|model\b.{0,80}(not found|not exist)", re.I)
 
 
 def explain(error: Exception, connection: Connection, model: str | None = None) -> ModelError:
@@ -21,12 +23,14 @@ def explain(error: Exception, connection: Connection, model: str | None = None) 
         return ModelError(f"{name} did not accept the key. Check it in Settings.", "key")
     if status == 429:
         return ModelError(f"{name} says you have reached its rate limit or quota. Wait a moment.", "rate_limit")
+    if status in (408, 504, 524):
+        return ModelError(f"{name} timed out before it answered. It may be overloaded: try again soon.", "timeout")
     if status == 413 or _OVERFLOW.search(said):
         return ModelError(
             "The question and its passages are too long for this model. Lower its token budget in Settings.",
             "overflow",
         )
-    if model and (status == 404 or _BAD_MODEL.search(said)):
+    if model and (status == 404 or (status in (400, 422) and _BAD_MODEL.search(said))):
         return ModelError(
             f"{name} does not know the model “{model}”. Check the model's name and the base URL in Settings.", "model"
         )

@@ -85,10 +85,12 @@ class Endpoints:
             models=models,
             key_from_environment=key is None and self._uses_environment_key(endpoint),
         )
+        default = self.default()
         with self._editing:
             self._secrets.set(saved.id, None if saved.key_from_environment else connection.key)
             self._store(list(({e.id: e for e in self._saved()} | {saved.id: saved}).values()))
-        if self._catalog.preference("default_model") is None and not self._settings.chat_model:
+        first = self._catalog.preference("default_model") is None and not self._settings.chat_model
+        if first or (default and default.endpoint.id == saved.id and default.name not in models):
             self.set_default(_model_id(saved, models[0]))
         return saved
 
@@ -156,12 +158,18 @@ class Endpoints:
             return None
         return ChatModel(self.connection(option.endpoint), option.name, option.endpoint.budget)
 
+    def knows(self, model: str) -> bool:
+        return model == QUOTES or any(model in (option.id, option.name) for option in self.options())
+
     def _find(self, model: str) -> ModelOption:
-        for option in self.options():
+        default = self.default()
+        # Two endpoints may offer a model of one name.
+        for option in sorted(self.options(), key=lambda option: not (default and option.endpoint == default.endpoint)):
             if model in (option.id, option.name):
                 return option
-        # An id never falls back to the default: that could send a private chat to another provider.
-        if not model.startswith("model:") and (default := self.default()):
+        # The environment's endpoint has no list of models, so any name goes to it. But once there has been
+        # another endpoint, falling back could send a private chat to the wrong provider.
+        if default and not model.startswith("model:") and self._catalog.preference("endpoints") is None:
             return replace(default, name=model)
         raise ModelError("The model chosen for this chat is not set up. Pick another, or add it in Settings.", "model")
 

@@ -70,7 +70,14 @@ def _add() -> None:
 def _form(endpoint: Endpoint, needs_key: bool = False) -> None:
     endpoints, form = workspace().endpoints, f"endpoint-{endpoint.id or endpoint.name}"
     base_url = st.text_input("Base URL", endpoint.base_url, key=f"{form}-url", placeholder="https://…/v1")
-    hint = "Kept unless you type another" if endpoint.id and endpoints.has_key(endpoint) else ""
+    had_key, moved = bool(endpoint.id) and endpoints.has_key(endpoint), base_url.rstrip("/") != endpoint.base_url
+    hint = (
+        ""
+        if not had_key
+        else "Type it again: a saved key never goes to a new address"
+        if moved
+        else "Kept unless you type another"
+    )
     label = "Key" if needs_key or hint else "Key (if it needs one)"
     key = st.text_input(label, type="password", key=f"{form}-key", placeholder=hint, autocomplete="off") or None
     draft = replace(endpoint, base_url=base_url)

@@ -29,7 +29,12 @@ def show_choices(file: UploadedFile) -> None:
     everything = st.checkbox("Tick all", value=True) if len(offered) > 1 else True
     rows = st.data_editor(
         [
-            {"Import": everything, "Chat": chat.name, "Messages": chat.message_count, "Last used": chat.updated}
+            {
+                "Import": everything and bool(chat.turns),
+                "Chat": chat.name,
+                "Messages": chat.message_count,
+                "Last used": chat.updated,
+            }
             for chat in offered
         ],
         disabled=("Chat", "Messages", "Last used"),

@@ -10,7 +10,7 @@ from notebook_core.ui.dialogs import close_dialog, confirm, opener, submit
 from notebook_core.ui.feedback import notify
 from notebook_core.ui.markdown import escape
 from notebook_core.ui.place import here
-from notebook_core.ui.widgets import age, icon_button
+from notebook_core.ui.widgets import age, distinct, icon_button, notebook_names
 
 _ALL = "all"
 
@@ -27,7 +27,10 @@ def show_memory(memory: Memory) -> None:
 
 
 def remember(text: str = "") -> None:
-    if fields := _form(text, here().notebook.id, "Remember"):
+    # A chat about a source that several notebooks hold gets only the memories kept for all of them.
+    source = here().source
+    shared = source and len(workspace().sources.notebooks_of(source.id)) != 1
+    if fields := _form(text, None if shared else here().notebook.id, "Remember"):
         workspace().memories.add(*fields)
         notify("Remembered. It is listed on the Memory page.")
         close_dialog()
@@ -54,4 +57,4 @@ def _form(text: str, notebook_id: str | None, button: str) -> tuple[str, str | N
 
 
 def _reaches() -> dict[str, str]:
-    return {_ALL: "All notebooks"} | {notebook.id: notebook.name for notebook in here().notebooks}
+    return distinct({_ALL: "All notebooks"} | notebook_names(here().notebooks))

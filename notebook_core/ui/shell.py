@@ -3,6 +3,8 @@
 import streamlit as st
 
 from notebook_core.errors import NotebookError
+from notebook_core.models.chat import load_client_in_background
+from notebook_core.serving import workspace
 from notebook_core.ui import navigation, place
 from notebook_core.ui.browser import ASSETS, apply_style
 from notebook_core.ui.dialogs import dismiss, show_dialog
@@ -33,6 +35,8 @@ def show() -> None:
         st.info(f"The {current.lost} in this address no longer exists.", icon=":material/info:")
     with problems_shown():
         page.run()
+    if workspace().endpoints.options():
+        load_client_in_background()
 
 
 def show_error(error: Exception) -> bool:

@@ -13,9 +13,10 @@ from notebook_core.ui.dialogs import open_dialog
 from notebook_core.ui.markdown import escape
 from notebook_core.ui.notebooks import new_notebook
 from notebook_core.ui.place import here
-from notebook_core.ui.widgets import age, menu
+from notebook_core.ui.widgets import age, distinct, menu, notebook_names
 
 _CHATS_AT_ONCE = 25
+_PENDING = {"running": "answering", "interrupted": "interrupted", "failed": "failed"}
 
 
 def show_sidebar(page: st.Page) -> None:
@@ -26,14 +27,19 @@ def show_sidebar(page: st.Page) -> None:
             st.page_link(path, label=label, icon=f":material/{icon}:", query_params=_params(path), width="stretch")
     if st.button("New chat", icon=":material/edit_square:", width="stretch"):
         place.go(navigation.CHAT, here().params())
-    _chats()
+    # A chat that is answering in the background changes its count without a click.
+    others = [
+        s for s in workspace().sessions.flagged() if s.pending == "running" and s.id != st.session_state.thread_id
+    ]
+    st.fragment(_chats, run_every=1 if others else None)(bool(others))
 
 
 def show_sessions(sessions: Sequence[Session], key: str) -> None:
     current = here()
     with st.container(key=f"list-{key}", gap="xxsmall"):
         for session in sessions:
-            details = [counted(session.message_count, "message"), session.pending or age(session.updated)]
+            details = [counted(session.message_count, "message"), age(session.updated)]
+            details += [_PENDING[session.pending]] if session.pending else []
             pin = ":material/keep: " if session.pinned else ""
             is_open = session.id == st.session_state.thread_id
             with st.container(
@@ -62,8 +68,12 @@ def _params(path: str) -> dict[str, str]:
 
 def _switcher(page: st.Page) -> None:
     current = here()
-    names = {n.id: n.name for n in sorted(current.notebooks, key=lambda n: n.name.casefold()) if not n.archived}
-    names.setdefault(current.notebook.id, f"{current.notebook.name} (archived)")
+    names = notebook_names(notebook for notebook in current.notebooks if not notebook.archived)
+    names = (
+        distinct(names | {current.notebook.id: f"{current.notebook.name} (archived)"})
+        if current.notebook.archived
+        else names
+    )
     st.session_state.notebook = current.notebook.id
 
     def switch() -> None:
@@ -87,8 +97,9 @@ def _switcher(page: st.Page) -> None:
         menu("Notebook menu", "notebook-menu", choices)
 
 
-@st.fragment
-def _chats() -> None:
+def _chats(watching: bool) -> None:
+    if watching and not any(session.pending == "running" for session in workspace().sessions.flagged()):
+        st.rerun()
     notebook_id = here().notebook.id
     limit = st.session_state.get(f"chats-listed-{notebook_id}", _CHATS_AT_ONCE)
     sessions = workspace().sessions.in_notebook(notebook_id, limit + 1)

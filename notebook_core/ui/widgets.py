@@ -1,11 +1,13 @@
 """Small parts that several pages use."""
 
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Callable, Iterable, Mapping, Sequence
 from datetime import datetime
+from itertools import count
 from typing import TypeVar
 
 import streamlit as st
 
+from notebook_core.library.records import Notebook
 from notebook_core.storage.identity import now
 from notebook_core.ui.feedback import action
 
@@ -46,6 +48,25 @@ def menu(
         disabled=disabled,
         on_click=action(lambda: choices[st.session_state[key]]()),
     )
+
+
+def distinct(labels: Mapping[str, str]) -> dict[str, str]:
+    """Number the labels that repeat. Streamlit tells options apart by label, and would confuse two alike."""
+    numbered: dict[str, str] = {}
+    taken = set(labels.values())
+    seen: set[str] = set()
+    for key, label in labels.items():
+        if label in seen:
+            label = next(other for number in count(2) if (other := f"{label} ({number})") not in taken)
+            taken.add(label)
+        seen.add(label)
+        numbered[key] = label
+    return numbered
+
+
+def notebook_names(notebooks: Iterable[Notebook]) -> dict[str, str]:
+    """Names by id, in an order that using a notebook does not change."""
+    return distinct({n.id: n.name for n in sorted(notebooks, key=lambda n: (n.name.casefold(), n.created))})
 
 
 def filtered(items: Sequence[Item], key: str, noun: str, text_of: Callable[[Item], str], above: int = 8) -> list[Item]:

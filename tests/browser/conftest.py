@@ -1,3 +1,5 @@
+import re
+
 import pytest
 from playwright.sync_api import expect, sync_playwright
 
@@ -5,7 +7,7 @@ from tests.support.model import ScriptedModel
 from tests.support.needs import CHROMIUM_FLAGS, find_chromium, missing
 from tests.support.server import Server
 
-expect.set_options(timeout=30_000)
+expect.set_options(timeout=20_000)
 
 
 @pytest.fixture(scope="module")
@@ -25,7 +27,7 @@ def page(browser):
         elsewhere.append(route.request.url)
         route.abort()
 
-    context.route(lambda url: not url.startswith("http://127.0.0.1:"), refuse)
+    context.route(re.compile(r"^https?://(?!127\.0\.0\.1:)"), refuse)
     page = context.new_page()
     yield page
     crashes = page.get_by_test_id("stException").count() + page.get_by_text("Something unexpected").count()

@@ -123,6 +123,7 @@ def test_a_long_imported_chat_opens_at_its_end_and_search_jumps_into_it(page, se
     file = {"name": "memory.json", "mimeType": "application/json", "buffer": json.dumps({"history": history}).encode()}
     page.locator("input[type=file]").set_input_files(file)
     page.get_by_role("button", name="Import 1 chat").click()
+    expect(page.get_by_text("Imported 1 chat")).to_be_visible()
     sidebar(page).get_by_role("link", name="120 messages").click()
     expect(page.get_by_text("Answer 59")).to_be_in_viewport()
     expect(messages(page)).to_have_count(20)

@@ -60,12 +60,12 @@ def test_imported_citations_find_the_same_file_in_another_folder(workspace, open
 
 
 def test_markdown_has_the_references_and_no_live_image(workspace, session, model):
-    model.reply = "The trial enrolled 412 patients [1]. ![x](https://example.org/x.png)"
+    model.reply = "The trial enrolled 412 patients [1]. ![x](https://example.org/x.png) <IMG src=x> `vec![1,2]`"
     ask(workspace, session, "Was it <b>$5</b> or *more* for the trial?")
     markdown = to_markdown(workspace.chat.history(session))
     assert r"Was it \<b\>\$5\</b\> or \*more\* for the trial?" in markdown
     assert "- [1] Oslo trial. “The trial enrolled 412 patients in Oslo.”" in markdown
-    assert "![" not in markdown
+    assert r"!\[x](https://example.org/x.png) \<IMG src=x> `vec![1,2]`" in markdown
 
 
 def test_continuing_in_a_new_chat_copies_the_branch_down_to_a_message(workspace, session):
@@ -91,6 +91,12 @@ def test_an_imported_chat_can_be_continued(workspace, notebook, trial, model):
     ask(workspace, session, QUESTION)
     assert "Larkspur" in model.last_prompt
     assert workspace.sessions.get(session).message_count == 4
+
+
+def test_one_damaged_conversation_does_not_keep_out_the_others():
+    first, damaged, last = read_conversations("chats.json", json.dumps([BUFFER, {"mapping": None}, BUFFER]).encode())
+    assert (first.message_count, damaged.message_count, last.message_count) == (2, 0, 2)
+    assert "Conversation 2 of the file is damaged" in damaged.name
 
 
 def chatgpt_node(parent, role, text, **more):

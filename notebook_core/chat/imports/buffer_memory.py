@@ -6,7 +6,6 @@ from pydantic import BaseModel
 
 from notebook_core.chat.records import Role
 from notebook_core.chat.transcript import Transcript, from_messages
-from notebook_core.text import storable
 
 
 class _Exchange(BaseModel):
@@ -22,4 +21,4 @@ def read(value: Any) -> Transcript:
     sides: list[tuple[Role, Any]] = []
     for exchange in _Buffer.model_validate(value).history:
         sides += [("human", exchange.input), ("ai", exchange.output)]
-    return from_messages((role, "" if text is None else storable(str(text)), None) for role, text in sides)
+    return from_messages((role, "" if text is None else str(text), None) for role, text in sides)

@@ -9,7 +9,6 @@ from pydantic import BaseModel, Field
 
 from notebook_core.answering.records import Answer
 from notebook_core.chat.transcript import Moment, Question, Transcript, TranscriptTurn
-from notebook_core.text import storable
 
 # ChatGPT's own citations are private-use characters around references that the export does not resolve.
 _MARKERS = re.compile("\ue200[^\ue201]*\ue201|【[^】]*†[^】]*】")
@@ -31,7 +30,7 @@ class _Message(BaseModel):
         if self.content.get("content_type") not in ("text", "multimodal_text") or not isinstance(parts, list):
             return ""
         words = [part.get("text", "(image)") if isinstance(part, dict) else part for part in parts]
-        return _MARKERS.sub("", storable("\n".join(word for word in words if isinstance(word, str)))).strip()
+        return _MARKERS.sub("", "\n".join(word for word in words if isinstance(word, str))).strip()
 
 
 class _Node(BaseModel):
@@ -89,7 +88,7 @@ def read(value: Any) -> Transcript:
             head = turn.id
         stack += [(child, turn) for child in reversed(children[node_id])]
     return Transcript(
-        title=storable(conversation.title) if isinstance(conversation.title, str) else None,
+        title=conversation.title if isinstance(conversation.title, str) else None,
         created=conversation.create_time,
         updated=conversation.update_time,
         head=head if head in turns else None,

@@ -10,6 +10,7 @@ from notebook_core.chat.imports.zipped import members
 from notebook_core.chat.transcript import FORMAT, VERSION, Transcript
 from notebook_core.errors import InvalidInput
 from notebook_core.reading.limits import check_size
+from notebook_core.text import storable_json
 
 _KINDS = (
     "Use a JSON export from this app, a LangChain buffer-memory file, a ChatGPT export, "
@@ -33,12 +34,31 @@ def read_conversations(file_name: str, content: bytes) -> list[Transcript]:
 
 
 def from_json(file_name: str, value: Any) -> list[Transcript]:
-    try:
-        return [t for item in (value if isinstance(value, list) else [value]) if (t := _one(file_name, item))]
-    except ValidationError as error:
-        first = error.errors()[0]
-        place = ".".join(map(str, first["loc"]))
-        raise InvalidInput(f"{file_name} is damaged: {place + ': ' if place else ''}{first['msg']}.") from None
+    """Among several conversations, one that cannot be read is given as damaged, and the others are still offered."""
+    items = value if isinstance(value, list) else [value]
+    found: list[Transcript] = []
+    problems: list[InvalidInput] = []
+    for number, item in enumerate(items, 1):
+        try:
+            found += filter(None, [_one(file_name, storable_json(item))])
+        except (ValidationError, RecursionError, InvalidInput) as error:
+            problems.append(_damaged(file_name, error))
+            found.append(
+                Transcript(title=f"Conversation {number} of the file is damaged, and comes in empty", turns=[])
+            )
+    if problems and len(problems) == len(found):
+        raise problems[0]
+    return found
+
+
+def _damaged(file_name: str, error: Exception) -> InvalidInput:
+    if isinstance(error, InvalidInput):
+        return error
+    if not isinstance(error, ValidationError):
+        return InvalidInput(f"{file_name} is damaged: it is nested too deeply.")
+    first = error.errors()[0]
+    place = ".".join(map(str, first["loc"]))
+    return InvalidInput(f"{file_name} is damaged: {place + ': ' if place else ''}{first['msg']}.")
 
 
 def _one(file_name: str, value: Any) -> Transcript | None:
