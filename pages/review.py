@@ -16,6 +16,13 @@ tools = {
 
 st.title("Review", anchor=False)
 tool = st.segmented_control(
-    "Tool", list(tools), default="Matrix", required=True, key="tool", bind="query-params", label_visibility="collapsed"
+    "Tool",
+    list(tools),
+    default="Matrix",
+    required=True,
+    wrap=False,
+    key="tool",
+    bind="query-params",
+    label_visibility="collapsed",
 )
 tools[tool or "Matrix"]()

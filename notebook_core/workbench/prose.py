@@ -36,7 +36,14 @@ def as_plain_text(answer: Answer) -> str:
     """On one line, without markers or emphasis."""
     if answer.quoted:
         return " ".join(MARKER_RUN.sub("", answer.content).split())
-    return " ".join(re.sub(r"\*\*|`|^ *(?:#+|[-*]) ", "", strip_markers(answer.content), flags=re.MULTILINE).split())
+    return " ".join(
+        re.sub(
+            r"(?<!\w)\*+(?=\S)|(?<=\S)\*+(?!\w)|`|^ *(?:#+|[-*]) ",
+            "",
+            strip_markers(answer.content),
+            flags=re.MULTILINE,
+        ).split()
+    )
 
 
 def _plain(text: str) -> str:

@@ -7,7 +7,7 @@ from tests.workbench.papers import TOWNS, paper
 
 
 def test_from_five_pdfs_to_an_exported_matrix_and_a_cited_note(served, page):
-    notebook = served.notebook()
+    notebook = served.notebook("Walking")
     served.model.reply = "Walking reduced falls by 18% compared with usual care [1]."
     page.goto(f"{served.url}/sources?notebook={notebook}")
     files = [{"name": f"{town}.pdf", "mimeType": "application/pdf", "buffer": paper(town)} for town in TOWNS]
@@ -33,9 +33,9 @@ def test_from_five_pdfs_to_an_exported_matrix_and_a_cited_note(served, page):
     assert [(row["Data: page"], row["Limitations"]) for row in rows] == [("2", "Not reported")] * 5
     assert rows[0]["Method"] == "An RCT <b>"
 
-    page.goto(f"{served.url}/?notebook={notebook}")
-    page.get_by_test_id("stChatInputTextArea").fill("By how much did walking reduce falls?")
-    page.keyboard.press("Enter")
+    session = served.session(notebook)
+    served.ask(session, "By how much did walking reduce falls?")
+    page.goto(f"{served.url}/?chat={session}")
     expect(page.locator('a[href^="#cite-"]')).to_be_visible()
     page.get_by_test_id("stChatMessage").last.get_by_role("button", name="More").click()
     page.get_by_text("Save as a note").click()
@@ -47,7 +47,7 @@ def test_from_five_pdfs_to_an_exported_matrix_and_a_cited_note(served, page):
 
 
 def test_typing_is_saved_unasked_and_never_overwrites_another_tab(served, page):
-    notebook = served.notebook()
+    notebook = served.notebook("Typing")
     note = served.call("POST", "/api/notes", json={"notebook_id": notebook, "content": "Start."})["id"]
 
     def contents():
@@ -67,7 +67,7 @@ def test_typing_is_saved_unasked_and_never_overwrites_another_tab(served, page):
 
 
 def test_one_click_copies_a_checked_draft_with_its_citations(served, page):
-    notebook = served.notebook()
+    notebook = served.notebook("Drafting")
     served.upload(notebook, "Oslo.pdf", paper("Oslo"))
     page.context.grant_permissions(["clipboard-read", "clipboard-write"])
     page.goto(f"{served.url}/review?notebook={notebook}&tool=Draft+check")

@@ -80,3 +80,15 @@ def test_spreadsheets_keep_text_as_text(api, workspace, notebook, trial):
     book = openpyxl.load_workbook(io.BytesIO(api.get(f"{path}/export?format=xlsx").content))
     assert (book["Matrix"]["C2"].value, book["Matrix"]["C2"].data_type) == ("=SUM(A1) é", "s")
     assert api.post("/api/matrices", json={"notebook_id": notebook, "questions": [" "]}).status_code == 400
+
+
+def test_a_section_of_limitations_counts_and_those_of_earlier_work_do_not(api, workspace, notebook):
+    opening = "# Herons\n\n## Introduction\n\n" + "A limitation of previous surveys is that they ignore the night. " * 4
+    section = (
+        "\n\n## Limitations\n\n" + "All of the counts come from a single marsh during one unusually dry spring. " * 4
+    )
+    for name, text in (("a.md", opening), ("b.md", opening + section)):
+        workspace.intake.add_file([notebook], name, text.encode())
+    silent, stated = settled(api, start(api, notebook, "Limitations"))["cells"]
+    assert silent["answer"] is None
+    assert stated["answer"].startswith("All of the counts")

@@ -113,7 +113,7 @@ def _depth_toggle() -> None:
     chosen = session.model_override if session else st.session_state.get("next_model")
     if chosen != QUOTES and (chosen or workspace().endpoints.default()):
         hint = "Splits the question into steps, searches for each, and writes one synthesis. Up to eight model calls."
-        st.toggle(":small[Deep research]", key="deep_research", help=hint)
+        st.toggle("Deep research", key="deep_research", help=hint)
 
 
 def _model_picker() -> None:

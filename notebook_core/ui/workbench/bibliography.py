@@ -15,6 +15,7 @@ from notebook_core.ui.place import here
 from notebook_core.ui.widgets import filtered, icon_button, show_paged
 from notebook_core.ui.workbench.keeping import offer
 from notebook_core.workbench.bibliography.entries import Entry
+from notebook_core.workbench.bibliography.parsing import LARGEST_FILE
 
 
 def show_bibliography() -> None:
@@ -25,7 +26,11 @@ def show_bibliography() -> None:
     )
     key = f"references-{st.session_state.get('imports', 0)}"
     st.file_uploader(
-        "BibTeX or RIS file", ["bib", "bibtex", "ris", "txt"], key=key, on_change=action(partial(_import, key))
+        "BibTeX or RIS file",
+        ["bib", "bibtex", "ris", "txt"],
+        key=key,
+        max_upload_size=LARGEST_FILE // 10**6,
+        on_change=action(partial(_import, key)),
     )
     imported = space.bibliography.entries(notebook_id)
     keys = {entry.source_id: entry.key for entry in space.bibliography.citable(notebook_id)}

@@ -10,14 +10,14 @@ from streamlit.components.v2.types import ComponentRenderer
 _HERE = Path(__file__).parent
 
 
-def equip_page(on_cell: Callable[[str], None] = lambda cell: None) -> None:
+def equip_page(on_cell: Callable[[str], None] = lambda cell: None, copied: str = "") -> None:
     """Text areas within the key "autosave" save as they are typed in, and a "#cell-" link calls `on_cell`.
 
-    The button with the key "copy" copies the code block within the key "copied".
+    The button with the key "copy" puts `copied` on the clipboard.
     """
     key = "script-workbench"
     st.html(_HERE / "workbench.css")
-    _script()(key=key, on_cell_change=lambda: on_cell(st.session_state[key].cell))
+    _script()(key=key, data={"copied": copied}, on_cell_change=lambda: on_cell(st.session_state[key].cell))
 
 
 @cache

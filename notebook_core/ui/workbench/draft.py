@@ -26,7 +26,6 @@ def show_draft_check() -> None:
     draft, key = space.drafts.kept(notebook_id), f"draft-{notebook_id}"
     st.session_state.setdefault(key, draft.text)
     st.caption("Each sentence gets the passage that supports it, or a flag. The ticked sources are searched.")
-    equip_page()
     with st.container(key="autosave"):
         keep = action(lambda: space.drafts.keep_text(notebook_id, st.session_state[key]))
         st.text_area(
@@ -39,10 +38,12 @@ def show_draft_check() -> None:
     st.button("Check the draft", type="primary", icon=":material/fact_check:", on_click=action(start))
     with st.container():
         checking = show_task(key)
+    cited = ""
     if not checking and (checked := space.drafts.kept(notebook_id).checked):
         if checked.text != st.session_state[key]:
             st.info("The draft has changed since this check. Check it again.", icon=":material/info:")
-        _results(checked)
+        cited = _results(checked)
+    equip_page(copied=cited)
 
 
 def _check(space: Workspace, notebook_id: str, text: str, task: Task) -> str:
@@ -54,7 +55,8 @@ def _check(space: Workspace, notebook_id: str, text: str, task: Task) -> str:
     return f"Checked {counted(len(checked.claims), 'sentence')}."
 
 
-def _results(checked: CheckedDraft) -> None:
+def _results(checked: CheckedDraft) -> str:
+    """Returns the draft with its citations, in the style chosen."""
     flagged = [claim for claim in checked.claims if claim.verdict != "matched"]
     total = len(checked.claims)
     st.subheader(f"{total - len(flagged):,} of {counted(total, 'sentence')} supported", anchor=False)
@@ -70,10 +72,11 @@ def _results(checked: CheckedDraft) -> None:
             label_visibility="collapsed",
         )
         only_flagged = st.toggle("Only flagged")
-    with st.container(key="copied"):
-        text = workspace().exports.cited_draft(here().notebook.id, checked, style or "author_year")
-        st.code(text, language=None, wrap_lines=True, height=130)
+    text = workspace().exports.cited_draft(here().notebook.id, checked, style or "author_year")
+    with st.expander("The draft with its citations", type="compact"):
+        st.text(text)
     show_paged(flagged if only_flagged else checked.claims, f"claims-{only_flagged}", partial(_claim, checked))
+    return text
 
 
 def _claim(checked: CheckedDraft, claim: Claim) -> None:

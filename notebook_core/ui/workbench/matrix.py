@@ -34,7 +34,7 @@ def show_matrices() -> None:
 
 
 def _toolbar(matrix: Matrix, titles: dict[str, str]) -> None:
-    with st.container(horizontal=True, vertical_alignment="center", gap="xsmall"):
+    with st.container(horizontal=True, vertical_alignment="center", gap="xsmall", wrap=False):
         if len(titles) > 1:
             st.session_state["shown-matrix"] = matrix.id
             st.selectbox(
@@ -44,11 +44,9 @@ def _toolbar(matrix: Matrix, titles: dict[str, str]) -> None:
                 format_func=titles.__getitem__,
                 on_change=lambda: st.query_params.update(matrix=st.session_state["shown-matrix"]),
                 label_visibility="collapsed",
-                width=280,
             )
         else:
-            st.markdown(f"**{escape(matrix.title)}**", width="content")
-        st.space("stretch")
+            st.markdown(f"**{escape(matrix.title)}**", width="stretch", wrap=False)
         add = opener("Add questions", partial(dialogs.add_questions, matrix), "medium")
         st.button("Add questions", icon=":material/add:", size="small", on_click=add)
         export = opener("Export matrix", partial(dialogs.export_matrix, matrix.id))

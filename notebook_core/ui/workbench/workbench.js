@@ -1,14 +1,16 @@
 // What Streamlit's widgets cannot do: save while typing, copy at a click, and report a click within a table.
 const PAUSE_MS = 700;
 
-export default function ({ setTriggerValue }) {
+// The text area with typing that has not been sent. It outlives a rerun of the function below.
+let unsent = null;
+let timer;
+
+export default function ({ data, setTriggerValue }) {
   const listeners = new AbortController();
   const listen = (target, name, handle) =>
     target.addEventListener(name, handle, { capture: true, signal: listeners.signal });
 
   // A text area sends its text only when it loses focus, or at Ctrl+Enter.
-  let unsent = null;
-  let timer;
   const send = () => {
     unsent?.dispatchEvent(new KeyboardEvent("keydown", { key: "Enter", keyCode: 13, ctrlKey: true, bubbles: true }));
     unsent = null;
@@ -31,7 +33,7 @@ export default function ({ setTriggerValue }) {
       event.stopPropagation();
       setTriggerValue("cell", cell.getAttribute("href").slice("#cell-".length));
     }
-    if (event.target.closest?.(".st-key-copy button")) copy(document.querySelector(".st-key-copied code").textContent);
+    if (event.target.closest?.(".st-key-copy button")) copy(data.copied);
   });
   return () => listeners.abort();
 }

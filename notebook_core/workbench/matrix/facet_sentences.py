@@ -21,6 +21,10 @@ _SENTENCE_FLAWS = {
 _SECTION_FLAWS = {r"related|previous work|prior work|literature": -3.5, r"appendix|supplement|ablation": -1.5}
 # Before the first heading, or under the title, a first page holds the abstract.
 _OPENING_PASSAGES = 3
+_NAMED_SECTION = re.compile(
+    r"^[\W\d]*(?:intro|background|method|data|result|discussion|limitation|conclu)\w*\b.{0,20}$", re.I
+)
+_OWN_SECTION = 1.0
 _SHORT, _LONG = 70, 420
 
 
@@ -29,17 +33,15 @@ def facet_sentences(facet: Facet, passages: Sequence[Passage], count: int) -> li
     scored: list[tuple[float, Excerpt]] = []
     for order, passage in enumerate(passages):
         heading = passage.heading
-        if (
-            passage.page == 1
-            and (order < _OPENING_PASSAGES or _spaced_out(heading))
-            and "introduction" not in heading.lower()
-        ):
+        untitled = order < _OPENING_PASSAGES and not _NAMED_SECTION.search(heading)
+        if passage.page == 1 and (untitled or _spaced_out(heading)):
             heading = "abstract"
         setting = max(_weights(facet.sections, heading), key=abs, default=0) + _weight(_SECTION_FLAWS, heading)
+        given = _weights({facet.own_section: _OWN_SECTION}, heading) if facet.own_section else []
         sentences = sentences_of(passage)
         for position, sentence in enumerate(sentences):
             text = sentence.text
-            cues = sorted(_weights(facet.cues, text), reverse=True)
+            cues = sorted(_weights(facet.cues, text), reverse=True) or given
             if not cues or not sentence.is_prose or sentence.is_back_matter or sentence.is_question:
                 continue
             flaws = _weight(_SENTENCE_FLAWS, text) - (len(text) < _SHORT) - (len(text) > _LONG)

@@ -6,9 +6,11 @@ from dataclasses import dataclass
 from notebook_core.retrieval.terms import content_terms
 
 _THIS_WORK = (
-    r"(?:this|the present|the current|our) (?:\w+ )?(?:paper|study|work|article|report|trial|review|research|thesis)"
+    r"(?:this|the present|the current|our) (?:\w+ )?"
+    r"(?:paper|study|work|article|report|trial|review|research|thesis)"
 )
-_WE = rf"(?:we|{_THIS_WORK}),? (?:(?:\w+ly|also|first|then|further|have|has|thus|here|therefore|will|now|\w+ and) ){{0,2}}"
+_BEFORE_VERB = r"\w+ly|also|first|then|further|have|has|thus|here|therefore|will|now|\w+ and"
+_WE = rf"(?:we|{_THIS_WORK}),? (?:(?:{_BEFORE_VERB}) ){{0,2}}"
 _FIGURE = r"\d[\d.]* ?(?:%|percent|points?|times|-?fold)|(?:[=<]|of|by|to|from) ?\d+\.\d"
 _DATA = r"(?:data ?sets?|corpus|corpora|benchmarks?|databases?|treebanks?|cohorts?|registry|data)\b"
 _PEOPLE = (
@@ -38,6 +40,8 @@ class Facet:
     hints: dict[str, float]
     sections: dict[str, float]
     least: float = 3.0
+    # Under a heading like this, any sentence will do without a cue.
+    own_section: str = ""
 
 
 FACETS = (
@@ -94,6 +98,7 @@ FACETS = (
         },
         {r"data|corpus|corpora|participants|sample": 2, _SETUP: 1, r"abstract|summary": 1},
         least=4,
+        own_section=r"data ?sets?$|data$|corpus|corpora|data (?:collection|source)",
     ),
     Facet(
         "Main result",
@@ -141,6 +146,7 @@ FACETS = (
             r"introduction|abstract": -2,
         },
         least=3.5,
+        own_section=r"limitation|threats to",
     ),
     Facet(
         "Future work",
@@ -159,11 +165,19 @@ FACETS = (
         "baseline compare comparison",
         {
             rf"{_WE}compar\w+ .{{0,60}}(?:with|to|against)": 3,
+            r"baselines?\b|compared (?:with|to|against)": 1.5,
             r"(?:as|our|following|\w+) baselines?(?: \w+)? ?(?::|is|are|includ|,? we)": 3,
         },
-        {r"baseline": 1, r"(?-i:(?<=[a-z,:] )(?!Table|Figure|Section)[A-Z][\w-]{2,})": 1.2, r"outperform": -1},
-        {r"baseline|compar": 2, _SETUP: 1},
+        {
+            r"baseline": 1,
+            r"(?-i:(?<=[a-z,:] )(?!Table|Figure|Section)[A-Z][\w-]{2,})": 1.2,
+            r"outperform": -1,
+            r"et al\b|including|such as|namely": 1.5,
+            r"^(?=.{0,90}$)": -2,
+        },
+        {r"baseline|compar": 2, _SETUP: 1, r"result": 1},
         least=4,
+        own_section=r"baseline",
     ),
     Facet(
         "Metrics",

@@ -23,6 +23,8 @@ from notebook_core.workbench.matrix.store import DueCell, Matrices
 from notebook_core.workbench.prompts import CELL, full_reply
 
 _PASSAGES = 8
+_CANDIDATES = 2
+_FEWEST_TERMS = 4
 _SILENT = re.compile(r"\W*(?:not (?:reported|stated|mentioned|specified|applicable)|n/a|unknown)\W*", re.IGNORECASE)
 _OTHER_LANGUAGE = "The starter columns read English. Ask a question in the source's language, or connect a model."
 
@@ -60,12 +62,13 @@ class CellQueue:
         return Finding(doubt="" if english else _OTHER_LANGUAGE)
 
     def _quoted(self, due: DueCell, source: Source) -> Finding:
-        quotes = self.picker.pick(due.question, self._search(due, due.question), most=1)
-        if not quotes.answered or not quotes.excerpts or quotes.excerpts[0].is_back_matter:
+        quotes = self.picker.pick(due.question, self._search(due, due.question), most=_CANDIDATES)
+        excerpts = [excerpt for excerpt in quotes.excerpts if not excerpt.is_back_matter]
+        if not quotes.answered or not excerpts:
             return Finding()
-        return Finding(
-            answer=quoted_answer(quotes.excerpts, {source.id: source}), doubt="" if quotes.sure else LOOSE_MATCH
-        )
+        # A row of a table may hold the answer, but a scrap of a formula only holds the question's words.
+        best = next((excerpt for excerpt in excerpts if len(excerpt.terms) >= _FEWEST_TERMS), excerpts[0])
+        return Finding(answer=quoted_answer([best], {source.id: source}), doubt="" if quotes.sure else LOOSE_MATCH)
 
     def _written(
         self, due: DueCell, source: Source, facet: Facet | None, model: ChatModel, cancel: threading.Event
