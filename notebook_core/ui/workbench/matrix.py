@@ -10,7 +10,7 @@ from notebook_core.ui.dialogs import open_dialog, opener
 from notebook_core.ui.feedback import action, problems_shown, show_problem
 from notebook_core.ui.markdown import escape
 from notebook_core.ui.place import here
-from notebook_core.ui.widgets import menu
+from notebook_core.ui.widgets import distinct, menu
 from notebook_core.ui.workbench import matrix_dialogs as dialogs
 from notebook_core.ui.workbench.browser import equip_page
 from notebook_core.ui.workbench.matrix_table import table_html
@@ -41,7 +41,7 @@ def _toolbar(matrix: Matrix, titles: dict[str, str]) -> None:
                 "Matrix",
                 list(titles),
                 key="shown-matrix",
-                format_func=titles.__getitem__,
+                format_func=distinct(titles).__getitem__,
                 on_change=lambda: st.query_params.update(matrix=st.session_state["shown-matrix"]),
                 label_visibility="collapsed",
             )
