@@ -25,6 +25,11 @@ class Stores:
     locks: Locks
     poll_seconds: float | None
 
+    @property
+    def shared(self) -> bool:
+        """Whether other servers may be working on the same data."""
+        return self.poll_seconds is not None
+
 
 @contextmanager
 def open_stores(settings: Settings) -> Iterator[Stores]:
