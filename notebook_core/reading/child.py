@@ -155,7 +155,8 @@ class _Process:
             [sys.executable, "-P", "-m", "notebook_core.reading.worker", str(os.getpid()), priority],
             stdin=subprocess.PIPE,
             stdout=subprocess.PIPE,
-            env={**os.environ, "PYTHONPATH": os.pathsep.join(search_path)},
+            # OCR runs on onnxruntime, which reports to its maker unless this is set before it is imported.
+            env={**os.environ, "PYTHONPATH": os.pathsep.join(search_path), "ORT_DISABLE_TELEMETRY": "1"},
             creationflags=getattr(subprocess, "CREATE_NO_WINDOW", 0),
         )
         assert self._popen.stdin

@@ -182,3 +182,9 @@ def test_the_manual_lists_every_extension():
 def test_a_long_file_shared_among_processes_keeps_its_pages_in_order(read):
     texts = [f"Finding {number} is here." for number in range(1500)]
     assert [page.text for page in read(make_pdf(texts)).pages] == texts
+
+
+def test_child_processes_turn_off_the_telemetry_of_onnxruntime(monkeypatch):
+    monkeypatch.delenv("ORT_DISABLE_TELEMETRY", raising=False)
+    with closing(Child(memory_bytes=limits.MAX_MEMORY_BYTES, idle_seconds=5)) as child:
+        assert child.run(Task("os:getenv", ("ORT_DISABLE_TELEMETRY",), 30)) == "1"
