@@ -19,7 +19,7 @@ _NOT_A_PERSON = re.compile(
     r"january|february|september|october|november|december)\b",
     re.IGNORECASE,
 )
-_MARKS = re.compile(r"[\d∗*†‡§¶♠♣♢♦♡♥⋆★◦•·|#△▽⋄♯♮✉]+|\([^)]*\)")
+_MARKS = re.compile(r"[\d⁰¹²³⁴-⁹⁻∗*†‡§¶♠♣♢♦♡♥⋆★◦•·|#△▽⋄♯♮✉]+|\([^)]*\)")
 _DEGREES = re.compile(r"\b(Dr|Prof|PhD|Ph\.D|MD|MSc|MPH|Jr|(Senior |Student )?Member|Fellow|IEEE)\b\.?")
 _SEPARATORS = re.compile(r"[,;&]|\b(?:and|AND|und)\b")
 _NAME_PART = re.compile(r"[^\W\d_]+\.?(?:[-'’.][^\W\d_]+\.?)*")

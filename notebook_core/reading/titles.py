@@ -13,6 +13,13 @@ _LEFTOVER = re.compile(
     r"|securities and exchange commission|^(form \d+-[a-z]|united states|(table of )?contents|abstract|introduction)$",
     re.IGNORECASE,
 )
+# A kind of document, a company's name alone, or a clerk's stamp: true of many files, so no name for one of them.
+_SHARED = re.compile(
+    r"^((owner|user|operator)['’]?s?|product|instruction|technical|annual|final|quick start) "
+    r"(manual|guide|introduction|description|report)$"
+    r"|^(\S+ ){1,3}(inc|plc|ltd|llc|corp(oration)?|gmbh)\.?$|^e-?filed\b|^united states .*court( of appeals)?$",
+    re.IGNORECASE,
+)
 
 
 def plausible_title(text: str | None) -> str | None:
@@ -22,6 +29,11 @@ def plausible_title(text: str | None) -> str | None:
     is_code = " " not in title and bool(re.search(r"[_\d]", title)) and not UNSPACED.search(title)
     too_short = letters < (2 if UNSPACED.search(title) else 3) or letters < len(title) / 3
     return None if too_short or is_code or _LEFTOVER.search(title) else title
+
+
+def tells_apart(title: str) -> bool:
+    """Whether it names this document better than a file name would. A lone word is usually a banner or a logo."""
+    return (" " in title or bool(UNSPACED.search(title))) and not _SHARED.search(title)
 
 
 def year_in(date: str | None) -> int | None:

@@ -9,7 +9,7 @@ from notebook_core.text import storable
 # Scripts written without spaces: Han, kana, their punctuation and full-width forms. Korean has spaces.
 UNSPACED = re.compile("[\u2e80-\u30ff\u3400-\u9fff\uf900-\ufaff\uff00-\uff9f\U00020000-\U0003ffff]")
 RIGHT_TO_LEFT = re.compile("[\u0590-\u065f\u066e-\u06ef\u06fa-\u08ff\ufb1d-\ufdff\ufe70-\ufefc]")
-SENTENCE_END = re.compile(r"[.!?:。！？：؟।][\"'”’»)）」\]]*\d{0,2}$")
+SENTENCE_END = re.compile(r"[.!?:。！？：؟।][\"'”’»)）」\]]*(?:\d{0,2}|[⁰¹²³⁴-⁹][⁰¹²³⁴-⁹⁻,]*)$")
 TERMINAL_COLOURS = re.compile(r"\x1b\[[\d;]*[A-Za-z]")
 LIST_MARKER = re.compile(r"[•●○◦▪■□‣►➢✓❖·]|([-–—*]|\(?(\d{1,2}|[a-z]|[ivx]{1,4})\)|\d{1,2}\.|\[\d{1,3}\])\s")
 

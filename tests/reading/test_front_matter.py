@@ -62,3 +62,10 @@ def test_only_people_are_authors(text):
 def test_names_are_put_family_name_last():
     assert stated_authors("Curie, Marie; Bohr, Niels") == ("Marie Curie", "Niels Bohr")
     assert names_in("Raman C V, ADA LOVELACE") == ["C V Raman", "Ada Lovelace"]
+
+
+@pytest.mark.parametrize("banner", ["Support", "Owner's Manual", "ACME TOOLS, INC.", "EFiled: Jan 14 2013"])
+def test_a_banner_that_many_files_share_leaves_the_title_to_the_file_name(read, banner):
+    body = column(72, 600, *["press the red button and wait for the light to come on"] * 6)
+    assert read(draw(lines((72, 700, banner, "Helvetica-Bold", 20), *body))).title is None
+    assert read(draw(lines(*body), title=banner)).title is None

@@ -154,3 +154,19 @@ def test_an_archive_past_a_limit_is_refused_before_anything_is_unpacked(monkeypa
     monkeypatch.setattr(limits, limit, 1)
     with pytest.raises(TooLarge, match=r"all\.zip"):
         unpack("all.zip", zipped({"a.txt": "a", "b.txt": "b"}))
+
+
+def test_characters_in_the_symbol_font_are_the_ones_shown(text_of):
+    word = docx.Document()
+    paragraph = word.add_paragraph("Give 5 ")
+    paragraph._p.append(parse_xml(f'<w:r {W}><w:sym w:font="Symbol" w:char="F06D"/><w:t>g of TNF-</w:t></w:r>'))
+    paragraph.add_run("a \uf0b1 2").font.name = "Symbol"
+    assert text_of(saved(word), "dose.docx") == "Give 5 μg of TNF-α ± 2"
+
+
+def test_a_merged_cell_in_word_keeps_the_others_in_their_columns(text_of):
+    word = docx.Document()
+    table = word.add_table(1, 3)
+    table.cell(0, 0).merge(table.cell(0, 1)).text = "Total"
+    table.cell(0, 2).text = "30"
+    assert text_of(saved(word), "dose.docx") == "Total | | 30"

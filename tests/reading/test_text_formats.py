@@ -190,3 +190,16 @@ def test_a_python_script_keeps_its_indentation_under_its_function_names(text_of)
     assert (
         text_of("import os\n\ndef melt():\n    return 1\n", "ice.py") == "import os\n\nmelt\ndef melt():\n    return 1"
     )
+
+
+def test_a_cell_that_spans_rows_is_read_in_each(text_of):
+    table = "<table><tr><td rowspan=3>Rhone<td>2019<td rowspan=2>12<tr><td>2020</table><table><tr><td>a<td>b</table>"
+    assert text_of(f"<html><body>{table}", "page.html") == "Rhone | 2019 | 12\nRhone | 2020 | 12\na | b"
+
+
+def test_deleted_text_on_a_web_page_is_left_out(text_of):
+    assert text_of("<html><body><p>It is <del>12</del><ins>14</ins> m deep.", "page.html") == "It is 14 m deep."
+
+
+def test_a_single_column_keeps_its_decimal_commas(text_of):
+    assert text_of("Gewicht\n1,5\n2,25\n", "weights.csv") == "Gewicht\n1,5\n2,25"

@@ -6,6 +6,7 @@ from typing import Literal, TypeAlias
 import lxml.html  # type: ignore[import-untyped]
 
 from notebook_core.reading.flowing.blocks import Block, row
+from notebook_core.reading.superscripts import NUMBERS, raise_digits, spell_out
 from notebook_core.reading.writing import UNSPACED
 
 Element: TypeAlias = lxml.html.HtmlElement
@@ -14,7 +15,7 @@ _Kind = Literal["paragraph", "item", "heading"]
 HEADINGS = ("h1", "h2", "h3", "h4", "h5", "h6")
 _UNSHOWN = frozenset({
     "head", "script", "style", "template", "noscript", "svg", "iframe", "object", "button", "select", "textarea",
-    "dialog", "rt", "rp",
+    "dialog", "rt", "rp", "del",
 })  # fmt: skip
 _BLOCKS = frozenset({
     "p", "div", "section", "article", "main", "header", "footer", "aside", "nav", "blockquote", "figure",
@@ -24,6 +25,7 @@ _BLOCKS = frozenset({
 _HIDDEN_STYLE = re.compile(r"display\s*:\s*none|visibility\s*:\s*hidden", re.IGNORECASE)
 # Print page numbers, which e-books leave in the middle of sentences, and the controls beside headings.
 _HIDDEN_CLASS = re.compile(r"pagenum|pagebreak|mw-editsection|headerlink|sr-only|visually-hidden|katex-html")
+_REPEATED_CHARACTERS = 200
 _WRAP_IN_UNSPACED = re.compile(rf"(?<={UNSPACED.pattern})\n[ \t]*(?={UNSPACED.pattern})")
 
 
@@ -61,11 +63,13 @@ class _Walker:
         self.blocks: list[Block] = []
         self._parts: list[str] = []
         self._marker = ""
+        # By column, the text of a cell that reaches down into later rows, once for each of them.
+        self._hanging: dict[int, list[str]] = {}
 
     def flush(self, kind: _Kind) -> None:
         text, self._parts = "".join(self._parts), []
         if text.strip():
-            self.blocks.append(Block(self._marker + text.strip(), kind))
+            self.blocks.append(Block(self._marker + spell_out(text.strip()), kind))
             self._marker = ""
 
     def visit(self, element: Element, kind: _Kind) -> None:
@@ -83,7 +87,7 @@ class _Walker:
             self.blocks.append(Block(element.text_content(), "code"))
         elif tag == "tr" and not _lays_out_the_page(element):
             self.flush(kind)
-            self.blocks.append(row(_cells(element)))
+            self.blocks.append(row(self._cells(element)))
         elif tag in HEADINGS or tag in _BLOCKS or tag in ("li", "dt"):
             self.flush(kind)
             inner: _Kind = "heading" if tag in HEADINGS else "item" if tag in ("li", "dt", "dd") else kind
@@ -91,15 +95,24 @@ class _Walker:
             self._visit_children(element, inner)
             self.flush(inner)
             self._marker = "" if tag == "li" else self._marker
+        elif tag == "sup" and NUMBERS.fullmatch(element.text_content().strip()):
+            self._add(raise_digits(element.text_content()))
         else:
-            # Without the mark, 10<sup>5</sup> would read as 105.
-            if (
-                tag == "sup"
-                and (element.text or "").lstrip("-−").isdigit()
-                and "".join(self._parts[-1:])[-1:].isdigit()
-            ):
-                self._parts.append("^")
             self._visit_children(element, kind)
+
+    def _cells(self, table_row: Element) -> list[str]:
+        """A cell is repeated in each row that it spans, and followed by an empty one for each further column."""
+        if next(table_row.itersiblings("tr", preceding=True), None) is None:
+            self._hanging.clear()
+        cells: list[str] = []
+        for cell in [*table_row.iterchildren("td", "th"), None]:
+            while self._hanging.get(len(cells)):
+                cells.append(self._hanging[len(cells)].pop())
+            if cell is not None:
+                for text in [text_of(cell), *[""] * (_span(cell, "colspan", 20) - 1)]:
+                    self._hanging[len(cells)] = [text[:_REPEATED_CHARACTERS]] * (_span(cell, "rowspan", 200) - 1)
+                    cells.append(text)
+        return cells
 
     def _visit_children(self, element: Element, kind: _Kind) -> None:
         self._add(element.text)
@@ -112,13 +125,9 @@ class _Walker:
             self._parts.append(re.sub(r"\s+", " ", _WRAP_IN_UNSPACED.sub("", text)))
 
 
-def _cells(table_row: Element) -> list[str]:
-    """With an empty cell for each further column that one spans."""
-    cells = []
-    for cell in table_row.iterchildren("td", "th"):
-        span = cell.get("colspan", "")
-        cells += [text_of(cell), *[""] * (min(int(span), 20) - 1 if span.isdecimal() else 0)]
-    return cells
+def _span(cell: Element, name: str, most: int) -> int:
+    span = cell.get(name, "")
+    return min(int(span), most) if span.isdecimal() else 1
 
 
 def _lays_out_the_page(table_row: Element) -> bool:

@@ -11,11 +11,13 @@ from pptx.shapes.base import BaseShape
 from pptx.shapes.graphfrm import GraphicFrame
 from pptx.shapes.group import GroupShape
 from pptx.slide import Slide
+from pptx.text.text import TextFrame
 
 from notebook_core.reading import limits
 from notebook_core.reading.document import Document
 from notebook_core.reading.flowing.blocks import Block, make_page, row, tidy
 from notebook_core.reading.flowing.package import parse_xml
+from notebook_core.reading.superscripts import raise_digits, spell_out
 from notebook_core.reading.titles import plausible_title
 
 _FURNITURE = (PP_PLACEHOLDER.SLIDE_NUMBER, PP_PLACEHOLDER.FOOTER, PP_PLACEHOLDER.DATE)
@@ -37,7 +39,7 @@ def read_slides(path: Path, file_name: str) -> Document:
 def _slide(slide: Slide) -> Iterator[Block]:
     title = slide.shapes.title
     if title is not None and title.has_text_frame:
-        yield Block(title.text_frame.text, "heading")
+        yield Block(_text(title.text_frame), "heading")
     yield from _shapes(shape for shape in slide.shapes if shape != title)
     for relation in slide.part.rels.values():
         # SmartArt keeps its words in a part of its own.
@@ -56,11 +58,19 @@ def _shapes(shapes: Iterable[BaseShape]) -> Iterator[Block]:
         if isinstance(shape, GroupShape):
             yield from _shapes(shape.shapes)
         elif isinstance(shape, Shape):
-            yield Block(shape.text_frame.text)
+            yield Block(_text(shape.text_frame))
         elif isinstance(shape, GraphicFrame) and shape.has_table:
-            yield from (row(cell.text for cell in line.cells) for line in shape.table.rows)
+            yield from (row(_text(cell.text_frame) for cell in line.cells) for line in shape.table.rows)
         elif isinstance(shape, GraphicFrame) and shape.has_chart:
             yield from _chart(shape.chart)
+
+
+def _text(frame: TextFrame) -> str:
+    for run in (run for paragraph in frame.paragraphs for run in paragraph.runs):
+        # python-pptx has no property for a superscript. Only the copy in memory is changed.
+        if run.font._element.get("baseline", "0")[:1] not in "0-":
+            run.text = raise_digits(run.text)
+    return spell_out(frame.text)
 
 
 def _chart(chart: Chart) -> Iterator[Block]:

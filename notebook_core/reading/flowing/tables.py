@@ -25,7 +25,7 @@ def read_delimited(text: str) -> Document:
     csv.field_size_limit(limits.MAX_CHARACTERS)
     if hint := re.match(r'"?sep=(.)"?\n', text):
         text = text[hint.end() :]
-    rows = _rows(text, hint[1] if hint else max(_DELIMITERS, key=lambda delimiter: _regularity(text, delimiter)))
+    rows = _rows(text, hint[1] if hint else _delimiter(text))
     return Document("csv", tuple(_pages("", list(rows), 1)))
 
 
@@ -58,6 +58,14 @@ def _has_open_quote(text: str, delimiter: str) -> bool:
         return False
     last = list(csv.reader(io.StringIO(text + "\nend"), delimiter=delimiter, skipinitialspace=True))[-1]
     return last != ["end"]
+
+
+def _delimiter(text: str) -> str:
+    header, *values = text[:2000].splitlines() or [""]
+    # Under a header of one cell, "1,5" is one and a half.
+    if "," not in header and all(re.fullmatch(r"-?\d*,?\d*", value) for value in values) and any(values):
+        return ";"
+    return max(_DELIMITERS, key=lambda delimiter: _regularity(text, delimiter))
 
 
 def _regularity(text: str, delimiter: str) -> int:

@@ -15,12 +15,21 @@ from notebook_core.reading.authors import printed_in, stated_authors
 from notebook_core.reading.document import Document
 from notebook_core.reading.flowing.blocks import Block, paginate, row
 from notebook_core.reading.flowing.package import Element, attribute, local_name, parse_xml
+from notebook_core.reading.superscripts import raise_digits, spell_out
 from notebook_core.reading.titles import plausible_title
 
 _UNSHOWN = frozenset({"del", "moveFrom", "pPr", "rPr", "sdtPr", "Fallback", "rt"})
 _CHARACTERS = {"tab": " ", "br": "\n", "cr": "\n", "noBreakHyphen": "-"}
 # What joins the parts of an equation, without which a over b would read "ab".
 _MATH_PARTS = {"sup": "^", "sub": "_", "den": "/"}
+# The Symbol font keeps Greek letters and signs at the codes of others. Word may add 0xF000 to a code.
+_SYMBOLS = dict(
+    zip(
+        b"abcdefghijklmnopqrstuvwxyzDFGLPQSWXY-\xa2\xa3\xa5\xac\xad\xae\xaf\xb0\xb1\xb3\xb4\xb7\xb8\xb9\xbb\xd6",
+        "αβχδεφγηιϕκλμνοπθρστυϖωξψζΔΦΓΛΠΘΣΩΞΨ−′≤∞←↑→↓°±≥×•÷≠≈√",
+        strict=True,
+    )
+)
 
 
 def read_word(path: Path, file_name: str) -> Document:
@@ -65,7 +74,7 @@ class _Body:
                 cells = element.xpath(
                     "./*[local-name()='tc'] | ./*/*/*[local-name()='tc'][../../self::*[local-name()='sdt']]"
                 )
-                yield row(self._flat(cell) for cell in cells)
+                yield row(text for cell in cells for text in [self._flat(cell), *[""] * (_columns(cell) - 1)])
             elif name not in _UNSHOWN:
                 yield from self._own_blocks(element)
 
@@ -73,7 +82,7 @@ class _Body:
         return " ".join(block.text for block in self._own_blocks(container))
 
     def _paragraph(self, paragraph: Element) -> Block:
-        text = self._text(paragraph)
+        text = spell_out(self._text(paragraph))
         lineage = [paragraph]
         style = self._styles.get(attribute(paragraph.find("{*}pPr/{*}pStyle"), "val"))
         while style is not None and style not in lineage:
@@ -112,7 +121,10 @@ class _Body:
     def _text(self, element: Element) -> str:
         name = local_name(element)
         if name == "t":
-            return element.text or ""
+            in_symbols = attribute(element.getparent().find("{*}rPr/{*}rFonts"), "ascii") == "Symbol"
+            return "".join(map(_symbol, map(ord, element.text or ""))) if in_symbols else element.text or ""
+        if name == "sym" and attribute(element, "font") == "Symbol":
+            return _symbol(int(attribute(element, "char") or "20", 16))
         if name in _UNSHOWN or (name == "r" and _is_on(element.find("{*}rPr/{*}vanish"))):
             return ""
         if name in ("footnoteReference", "endnoteReference"):
@@ -126,9 +138,21 @@ class _Body:
             self._following += list(self._own_blocks(element))
             return ""
         text = _CHARACTERS.get(name, "") + "".join(self._text(child) for child in element)
+        if name == "r" and attribute(element.find("{*}rPr/{*}vertAlign"), "val") == "superscript":
+            return raise_digits(text)
         if name in ("num", *_MATH_PARTS) and text:
             return _MATH_PARTS.get(name, "") + (text if text.isalnum() else f"({text})")
         return text
+
+
+def _symbol(code: int) -> str:
+    code = code - 0xF000 if 0xF000 <= code <= 0xF0FF else code
+    return _SYMBOLS.get(code, chr(code))
+
+
+def _columns(cell: Element) -> int:
+    span = attribute(cell.find("{*}tcPr/{*}gridSpan"), "val")
+    return min(int(span), 63) if span.isdecimal() else 1
 
 
 def _is_on(switch: Element | None) -> bool:

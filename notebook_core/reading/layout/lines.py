@@ -5,6 +5,7 @@ from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, field
 from itertools import pairwise
 
+from notebook_core.reading.superscripts import RAISED
 from notebook_core.reading.writing import UNSPACED
 
 # A gap wider than this many font sizes is no word space: it may be a gutter, or part the cells of a row.
@@ -56,7 +57,8 @@ class Line:
                 raised and before.text[-1].isalnum() and after.text[0].isalnum() and len(after.text + before.text) > 3
             )
             attached = touching and not mark and not (before.text[-1].isalpha() and after.text[0].isupper())
-            self.text += after.text if attached else " " + after.text
+            superscript = RAISED.match(after.text) and after.left - before.right < 0.4 * self.size
+            self.text += after.text if attached or superscript else " " + after.text
 
     @property
     def is_row(self) -> bool:

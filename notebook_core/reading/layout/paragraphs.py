@@ -7,6 +7,7 @@ from itertools import pairwise
 from notebook_core.reading.document import Heading
 from notebook_core.reading.layout.lines import Line
 from notebook_core.reading.layout.vocabulary import Vocabulary, is_broken
+from notebook_core.reading.superscripts import spell_out
 from notebook_core.reading.writing import LIST_MARKER, SENTENCE_END, UNSPACED, glue
 
 _WRAP, _BREAK, _PARAGRAPH = " ", "\n", "\n\n"
@@ -44,6 +45,7 @@ def compose(
             heading_parts.setdefault(heading, []).append(len(parts))
         parts.append(text)
         previous = index
+    parts = [spell_out(part) for part in parts]
     found = (
         Heading(sum(map(len, parts[: places[0]])), "".join(parts[places[0] : places[-1] + 1]))
         for places in heading_parts.values()

@@ -8,7 +8,8 @@ from notebook_core.reading.address import ARXIV_ID
 from notebook_core.reading.authors import names_in, printed_in, stated_authors
 from notebook_core.reading.layout.lines import WIDE_GAP, Line, Sheet, body_size
 from notebook_core.reading.layout.vocabulary import Vocabulary, is_broken
-from notebook_core.reading.titles import plausible_title
+from notebook_core.reading.superscripts import DIGITS
+from notebook_core.reading.titles import plausible_title, tells_apart
 from notebook_core.reading.writing import glue, skeleton
 
 ARXIV_STAMP = re.compile(rf"arXiv:({ARXIV_ID}) +\[")
@@ -54,7 +55,9 @@ def describe(sheets: list[Sheet], properties: dict[str, str], vocabulary: Vocabu
     scholarly = bool(arxiv_id or doi) or any(_ABSTRACT.match(line.text) for line in first.lines)
 
     stated, title_lines = plausible_title(properties["Title"]), _title_lines(first)
-    printed = plausible_title(_join(title_lines, vocabulary).rstrip("∗*†‡ "))
+    printed = plausible_title(_join(title_lines, vocabulary).rstrip(f"∗*†‡ {DIGITS}"))
+    if not scholarly:
+        stated, printed = (title if title and tells_apart(title) else None for title in (stated, printed))
     # A paper's properties often keep the title of its template, or of the journal.
     trust_page = printed and scholarly and skeleton(stated or "")[:20] != skeleton(printed)[:20]
     title = printed if trust_page or not stated else stated
@@ -144,7 +147,7 @@ def _unwrap(lines: list[Line]) -> list[Line]:
     joined: list[Line] = []
     for line in lines:
         above = joined[-1] if joined else None
-        split_name = re.match(r"[^\W\d]+ ?[\d∗*†]*,", line.text) and above and "," in above.text
+        split_name = re.match(rf"[^\W\d]+ ?[\d{DIGITS}∗*†]*,", line.text) and above and "," in above.text
         if above and split_name and above.text[-1].isalpha() and abs(above.size - line.size) < 0.03 * line.size:
             shift = above.right - line.left + 0.3 * line.size
             moved = [replace(part, left=part.left + shift, right=part.right + shift) for part in line.fragments]

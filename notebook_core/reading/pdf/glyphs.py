@@ -11,6 +11,7 @@ import pypdfium2 as pdfium  # type: ignore[import-untyped]
 
 from notebook_core.reading.layout.lines import WIDE_GAP, Fragment
 from notebook_core.reading.pdf.bidi import Glyph, logical_runs
+from notebook_core.reading.superscripts import NUMBERS, raise_digits
 from notebook_core.reading.writing import RIGHT_TO_LEFT, UNSPACED
 
 raw = pdfium.raw
@@ -30,6 +31,8 @@ _ACCENTS = dict(
     zip("¨´`ˆ˜ˇ˘˚¸¯˙˝", "\u0308\u0301\u0300\u0302\u0303\u030c\u0306\u030a\u0327\u0304\u0307\u030b", strict=True)
 )
 _ACCENT = re.compile(f"[{''.join(_ACCENTS)}]")
+_DIGITS = re.compile("[-−–0-9](?:[0-9.,−–-]*[0-9])?(?<=[0-9])")
+_BEFORE_A_MARK = '.,;:!?)]%”’"。，'
 _BOLD = re.compile(rb"bold|black|heavy|demi|-medi\b|-mediital|cmbx|sfbx", re.IGNORECASE)
 
 
@@ -55,7 +58,9 @@ class Glyphs:
         self._matrix = raw.FS_MATRIX()
         self._font_name = ctypes.create_string_buffer(256)
         self.page_box: Box = page.get_bbox()
+        self._x, self._y = ctypes.c_double(), ctypes.c_double()
         self.text = self._read_text()
+        self.text = self._raise_superscripts()
 
     def box(self, index: int) -> Box:
         box = self._rectangle
@@ -146,6 +151,46 @@ class Glyphs:
                         break
         return "".join(characters)
 
+    def _raise_superscripts(self) -> str:
+        """The text with superscript characters for the digits that are set small and high."""
+        text, done = self.text, 0
+        parts: list[str] = []
+        for run in _DIGITS.finditer(text):
+            first, end = run.span()
+            # PDFium may take a raised mark for the start of a new line.
+            base = first - (3 if text.endswith("\n\n", 0, first) else 1)
+            if base < 0 or not (text[base].isalnum() or text[base] in _BEFORE_A_MARK):
+                base = first
+            if base == end - 1 or not self._is_raised(end - 1, base):
+                continue
+            start = end - 1
+            while start > first and self._is_raised(start - 1, base):
+                start -= 1
+            if (raised := NUMBERS.search(text, start, end)) and self._adjoins(raised.start(), max(base, start - 1)):
+                parts += text[done : raised.start()], raise_digits(raised[0])
+                done = raised.end()
+        return "".join(parts) + text[done:]
+
+    def _is_raised(self, index: int, base: int) -> bool:
+        (x, y), (base_x, base_y) = self._origin(index), self._origin(base)
+        if y == base_y and x > base_x:
+            return False
+        turns = self._direction(base, base + 1)
+        size = self._size(base, base + 1, turns)
+        rise = upright((base_x, base_y) * 2, turns)[1] - upright((x, y) * 2, turns)[1]
+        return 0.2 * size < rise < 0.7 * size and self._size(index, index + 1, turns) < 0.9 * size
+
+    def _adjoins(self, index: int, before: int) -> bool:
+        while self.text[before] == "\n":
+            before -= 1
+        turns = self._direction(before, before + 1)
+        gap = upright(self.box(index), turns)[0] - upright(self.box(before), turns)[2]
+        return abs(gap) < 0.4 * self._size(before, before + 1, turns)
+
+    def _origin(self, index: int) -> tuple[float, float]:
+        raw.FPDFText_GetCharOrigin(self._handle, index, self._x, self._y)
+        return self._x.value, self._y.value
+
     def _hyphen_or_unknown(self, match: re.Match[str]) -> str:
         return "\ufffe" if raw.FPDFText_IsHyphen(self._handle, match.start()) else "\ufffd"
 
@@ -195,9 +240,7 @@ class Glyphs:
         start, end = words[0][0], words[-1][1]
         # The longest word stands for the fragment, since the first may be a footnote mark or a bullet.
         word_start, word_end = max(words, key=lambda word: word[1] - word[0])
-        x, y = ctypes.c_double(), ctypes.c_double()
-        raw.FPDFText_GetCharOrigin(self._handle, (word_start + word_end - 1) // 2, x, y)
-        baseline = upright((x.value, y.value, x.value, y.value), turns)[1]
+        baseline = upright(self._origin((word_start + word_end - 1) // 2) * 2, turns)[1]
         size = self._size(word_start, word_end, turns)
         bold = self._is_bold(word_start) and self._is_bold(start) and self._is_bold(words[-1][0])
         text = self.text[start:end].replace("\ufffe", "-").replace("\xa0", " ").replace("\t", " ")
