@@ -9,7 +9,7 @@ from notebook_core.ui.widgets import filtered, show_paged
 
 st.title("Memory", anchor=False)
 st.caption(
-    "Facts and preferences that the chat model is told in every chat. Nothing is remembered unless you ask, "
+    "Facts and preferences that the chat model is told in every chat, newest first, as many as fit. Nothing is remembered unless you ask, "
     "here or with “Remember this” on a message."
 )
 st.button("Add a memory", icon=":material/add:", type="primary", on_click=opener("Add a memory", remember, "medium"))

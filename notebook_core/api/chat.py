@@ -179,6 +179,6 @@ def _ask(space: Workspace, body: Ask) -> LiveTurn:
         body.session_id,
         body.message,
         model=body.model_override,
-        source_ids=source_ids or None,
+        source_ids=source_ids if source_ids or body.context.get("complete") else None,
         deep_research=body.deep_research,
     )

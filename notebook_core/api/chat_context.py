@@ -51,6 +51,8 @@ class ContextNote(Shape):
 class Context(Shape):
     sources: list[ContextSource]
     notes: list[ContextNote]
+    # Tells `/chat/execute` that empty lists mean "nothing", where they would otherwise mean "no limit".
+    complete: bool = True
 
 
 class SizedContext(Shape):

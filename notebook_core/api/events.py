@@ -10,7 +10,7 @@ from fastapi.responses import StreamingResponse
 
 from notebook_core.api.chat_shapes import MessageOut, messages_out
 from notebook_core.chat.live import LiveTurn
-from notebook_core.errors import NotebookError
+from notebook_core.errors import NotebookError, StorageError
 from notebook_core.workspace import Workspace
 
 Event = dict[str, Any]
@@ -58,4 +58,5 @@ async def _encoded(events: AsyncIterator[Event]) -> AsyncIterator[str]:
         async for event in events:
             yield f"data: {json.dumps(event)}\n\n"
     except NotebookError as error:
-        yield f"data: {json.dumps({'type': 'error', 'message': str(error)})}\n\n"
+        failure = {"type": "error", "message": str(error), "storage": isinstance(error, StorageError)}
+        yield f"data: {json.dumps(failure)}\n\n"

@@ -6,6 +6,7 @@ from fastapi import APIRouter
 from pydantic import Field
 
 from notebook_core.api.base import Body, Done, Shape, Space, Text
+from notebook_core.errors import InvalidInput
 from notebook_core.models.chat import SMALLEST_BUDGET, ChatModel, list_models
 from notebook_core.models.endpoints import DEFAULT_BUDGET, DEFAULT_TIMEOUT, QUOTES, Endpoint
 from notebook_core.workspace import Workspace
@@ -39,6 +40,10 @@ class ModelOut(Shape):
     name: str
     provider: str
     type: str = "language"
+    # Open Notebook's clients read these. A model here is only a name on an endpoint, so they are always null.
+    credential: None = None
+    created: None = None
+    updated: None = None
 
 
 class Defaults(Shape):
@@ -95,6 +100,14 @@ def list_endpoints(space: Space) -> list[EndpointOut]:
 @router.post("/endpoints")
 def add_endpoint(space: Space, body: EndpointFields) -> EndpointOut:
     return _endpoint_out(space, space.endpoints.save(Endpoint(**body.model_dump(exclude={"api_key"})), body.api_key))
+
+
+@router.post("/endpoints/from-environment")
+def use_environment_key(space: Space) -> EndpointOut:
+    """Make OPENAI_API_KEY an endpoint, and one of its models the default."""
+    if not space.endpoints.environment_key_unused:
+        raise InvalidInput("OPENAI_API_KEY is not set on the server, or is in use already.")
+    return _endpoint_out(space, space.endpoints.use_environment_key().endpoint)
 
 
 @router.put("/endpoints/{endpoint_id}")

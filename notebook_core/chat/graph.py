@@ -16,7 +16,7 @@ from notebook_core.answering.evidence import Conversation, Evidence, Exchange, S
 from notebook_core.answering.prompts import history_budget, rewrite_prompt, summary_prompt
 from notebook_core.answering.questions import is_follow_up
 from notebook_core.answering.records import Answer, Trace
-from notebook_core.answering.reply import visible_text
+from notebook_core.answering.reply import finished_text
 from notebook_core.chat.live import LiveTurn
 from notebook_core.chat.memory import recall
 from notebook_core.chat.records import Message
@@ -42,6 +42,8 @@ class TurnContext:
     scope: Scope
     model: ChatModel | None
     live: LiveTurn
+    # Whose memories reach the turn: its notebook, or each notebook that holds its one source.
+    notebook_ids: tuple[str, ...]
 
 
 ChatGraph = CompiledStateGraph[ChatState, TurnContext, ChatState, ChatState]
@@ -87,7 +89,7 @@ class _Steps:
             reply = context.model.fitting(
                 lambda model: model.reply(rewrite_prompt(question, earlier, model.prompt_budget), context.live.cancel)
             )
-            rewritten = None if reply.stopped else one_line(visible_text(reply.text))
+            rewritten = None if reply.stopped else one_line(finished_text(reply.text))
         _leave_if_abandoned(context.live)
         evidence = self.answerer.gather(question, context.scope, earlier, rewritten=rewritten or None)
         return {"evidence": evidence.model_dump(mode="json")}
@@ -101,7 +103,7 @@ class _Steps:
             # Half the share is kept word for word, so the next summary is several turns away.
             kept = max(1, _fit(older, history_budget(model.prompt_budget) // 2))
             messages, covered = summary_prompt(summary["text"], older[:-kept] or older[:1], model.prompt_budget)
-            text = one_line(visible_text(model.reply(messages, live.cancel).text), _LONGEST_SUMMARY)
+            text = one_line(finished_text(model.reply(messages, live.cancel).text), _LONGEST_SUMMARY)
             if live.cancel.is_set() or not text:
                 return summary
             return {"text": text, "exchanges": summary["exchanges"] + covered}
@@ -122,7 +124,10 @@ class _Steps:
 
     def answer(self, state: ChatState, runtime: Runtime[TurnContext]) -> ChatState:
         context, evidence = runtime.context, Evidence.model_validate(state["evidence"])
-        if _is_deep(state):
+        if context.model is None and context.live.cancel.is_set():
+            _leave_if_abandoned(context.live)
+            answer = Answer(content="", status="stopped")
+        elif _is_deep(state):
             research = Research.model_validate(state["research"])
             answer = _researching(context, partial(self._researcher(state, context).synthesise, research))
         elif context.model is None:
@@ -143,16 +148,21 @@ class _Steps:
     def _write(self, model: ChatModel, state: ChatState, evidence: Evidence, runtime: Runtime[TurnContext]) -> Answer:
         scope, live, summary = runtime.context.scope, runtime.context.live, _summary(state)
         assert runtime.store is not None
+        reaching = {
+            memory for home in runtime.context.notebook_ids or (None,) for memory in recall(runtime.store, home)
+        }
         conversation = Conversation(
             exchanges=tuple(exchanges(state["messages"][:-1])[summary["exchanges"] :]),
             summary=summary["text"],
-            memories=tuple(memory.content for memory in recall(runtime.store, scope.notebook_id)),
+            memories=tuple(
+                memory.content for memory in sorted(reaching, key=lambda memory: memory.created, reverse=True)
+            ),
         )
         prompt = self.answerer.prompt(_question(state), evidence, scope, conversation, model.prompt_budget)
         live.stage = f"Asking {model.name}"
         reply = model.reply(prompt.messages, live.cancel, live.show)
         _leave_if_abandoned(live)
-        if not visible_text(reply.text).strip() and not live.cancel.is_set():
+        if not finished_text(reply.text).strip() and not live.cancel.is_set():
             raise ModelError(f"{model.name} sent an empty answer. Try again, or pick another model.", "empty")
         answer = self.answerer.ground(reply.text, prompt, stopped=reply.stopped)
         usage = {"model": model.name, "input_tokens": reply.input_tokens, "output_tokens": reply.output_tokens}

@@ -2,7 +2,6 @@
 
 import threading
 import time
-from collections.abc import Iterator
 
 from notebook_core.answering.records import Step
 from notebook_core.answering.reply import visible_text
@@ -46,9 +45,3 @@ class LiveTurn:
         self.join()
         if self.error:
             raise self.error
-
-    def follow(self, interval: float = 0.03) -> Iterator[str]:
-        """The text so far, at each interval until the turn ends."""
-        while not self.join(interval):
-            yield self.text
-        yield self.text

@@ -85,7 +85,12 @@ class Runner:
             request = self._threads.request(session.id, node.checkpoint_id)
             model = self._endpoints.resolve(request.get("model") or session.model_override)
             self._await_text(session, request, live)
-            self._threads.run(session.id, node.id, TurnContext(self._scope(session, request), model, live))
+            homes = (
+                [session.notebook_id] if session.notebook_id else self._sources.notebooks_of(session.source_id or "")
+            )
+            self._threads.run(
+                session.id, node.id, TurnContext(self._scope(session, request), model, live, tuple(homes))
+            )
             if not self._record_answer(node):
                 raise StorageError("The answer could not be stored. Your question is kept: try again.")
         except NotebookError as error:
@@ -127,8 +132,5 @@ class Runner:
 
     def _scope(self, session: Session, request: TurnRequest) -> Scope:
         if session.notebook_id is None:
-            source = self._sources.get(session.source_id or "")
-            notebook_ids = self._sources.notebooks_of(source.id)
-            # A source in several notebooks belongs to none in particular, so no notebook's memories reach it.
-            return Scope(notebook_ids[0] if len(notebook_ids) == 1 else None, (source,))
+            return Scope(None, (self._sources.get(session.source_id or ""),))
         return Scope(session.notebook_id, tuple(self._sources.chosen(session.notebook_id, request.get("source_ids"))))

@@ -56,7 +56,7 @@ class Connection:
                 if line.startswith("data: "):
                     event = json.loads(line.removeprefix("data: "))
                     if event["type"] == "error":
-                        raise failure(event["message"])
+                        raise (errors.StorageError if event.get("storage") else failure)(event["message"])
                     yield event
 
     def follow(self, path: str, on_progress: Progress, **options: Any) -> dict[str, Any]:

@@ -10,6 +10,7 @@ from notebook_core.text import counted
 from notebook_core.ui.dialogs import close_dialog, opener, submit
 from notebook_core.ui.feedback import notify, show_problem
 from notebook_core.ui.place import here
+from notebook_core.ui.widgets import distinct
 
 
 def add_uploads(files: Sequence[UploadedFile]) -> list[str]:
@@ -94,4 +95,4 @@ def _reuse() -> None:
 def _elsewhere() -> dict[str, str]:
     sources = workspace().sources
     held = {source.id for source in sources.in_notebook(here().notebook.id)}
-    return {source.id: source.title for source in sources.all() if source.id not in held and source.askable}
+    return distinct({source.id: source.title for source in sources.all() if source.id not in held and source.askable})

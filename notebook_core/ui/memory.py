@@ -27,10 +27,7 @@ def show_memory(memory: Memory) -> None:
 
 
 def remember(text: str = "") -> None:
-    # A chat about a source that several notebooks hold gets only the memories kept for all of them.
-    source = here().source
-    shared = source and len(workspace().sources.notebooks_of(source.id)) != 1
-    if fields := _form(text, None if shared else here().notebook.id, "Remember"):
+    if fields := _form(text, here().notebook.id, "Remember"):
         workspace().memories.add(*fields)
         notify("Remembered. It is listed on the Memory page.")
         close_dialog()

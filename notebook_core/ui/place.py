@@ -72,7 +72,7 @@ def open_session(session: Session) -> None:
     st.query_params.from_dict(here().chat_params(session.id, session.notebook_id))
 
 
-def go(page: str, params: dict[str, str]) -> NoReturn:
+def go(page: str | st.Page, params: dict[str, str]) -> NoReturn:
     st.switch_page(page, query_params=params)
 
 

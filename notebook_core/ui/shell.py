@@ -23,6 +23,7 @@ def show() -> None:
     whereabouts = (page.title, current.notebook.id, st.session_state.thread_id, current.source and current.source.id)
     if st.session_state.get("whereabouts") != whereabouts:
         st.session_state.whereabouts = whereabouts
+        st.session_state.visits = st.session_state.get("visits", 0) + 1
         close_viewer()
         dismiss()
     with st.sidebar:

@@ -63,6 +63,12 @@ def test_a_context_limits_the_sources_and_a_removed_one_keeps_its_quote(api, not
     assert "999" in cited["quote"]
 
 
+def test_a_context_that_excludes_everything_sends_the_model_nothing(api, notebook, trial, session, model):
+    config = {"notebook_id": notebook, "context_config": {"sources": {trial: "not in context"}}}
+    assert execute(api, session, context=api.post("/api/chat/context", json=config).json()["context"]).is_success
+    assert "412" not in model.last_prompt
+
+
 def test_the_caller_picks_which_conversations_are_imported(api, notebook):
     chats = [{"history": [{"input": name, "output": "Noted."}]} for name in ("Ferns", "Mosses")]
     file = {"file": ("chats.json", json.dumps(chats))}

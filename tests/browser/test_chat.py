@@ -126,12 +126,17 @@ def test_a_long_imported_chat_opens_at_its_end_and_search_jumps_into_it(page, se
     expect(page.get_by_text("Imported 1 chat")).to_be_visible()
     sidebar(page).get_by_role("link", name="120 messages").click()
     expect(page.get_by_text("Answer 59")).to_be_in_viewport()
-    expect(messages(page)).to_have_count(20)
+    expect(messages(page)).to_have_count(10)
     page.get_by_role("button", name="earlier messages").click()
-    expect(messages(page)).to_have_count(40)
+    expect(messages(page)).to_have_count(30)
     sidebar(page).get_by_role("searchbox").fill("quillworts")
     sidebar(page).get_by_role("link", name="quillworts").click()
     expect(messages(page).get_by_text("Question 3 on quillworts")).to_be_in_viewport()
+    expect(messages(page)).to_have_count(10)
+    ask(page, QUESTION)
+    expect(messages(page).last).to_contain_text("412 patients")
+    expect(messages(page).last).to_be_in_viewport()
+    assert "message=" not in page.url
 
 
 def test_remember_this_reaches_a_new_chat_about_one_source(page, served, notebook):

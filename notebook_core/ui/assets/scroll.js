@@ -8,8 +8,9 @@ export default function ({ data: { selector, fraction, token }, key }) {
   let last = null;
   // The element may not be laid out yet, and what loads around it can move it: follow it until the user takes over.
   const timer = setInterval(() => {
-    if (++ticks > 40 || done.get(key) !== token) return stop();
     const element = document.querySelector(selector);
+    ticks += element ? 1 : 0.1;
+    if (ticks > 30 || done.get(key) !== token) return stop();
     let scroller = element?.parentElement;
     while (scroller && !(scroller.scrollHeight > scroller.clientHeight && /auto|scroll/.test(getComputedStyle(scroller).overflowY))) {
       scroller = scroller.parentElement;

@@ -13,11 +13,12 @@ from notebook_core.text import counted, one_line
 from notebook_core.ui import navigation
 from notebook_core.ui.adding import add_uploads
 from notebook_core.ui.chat.session_menu import show_chat_menu
+from notebook_core.ui.chat.window import forget_window
 from notebook_core.ui.feedback import action, notify
 from notebook_core.ui.markdown import escape
 from notebook_core.ui.place import here, open_session
 from notebook_core.ui.sources import describe, show_tick, show_tick_all
-from notebook_core.ui.widgets import filtered, show_paged
+from notebook_core.ui.widgets import distinct, filtered, show_paged
 from notebook_core.ui.workbench.notes import show_note_tick
 
 _DEFAULT = "default"
@@ -32,12 +33,13 @@ def show_composer(sources: Sequence[Source]) -> None:
             accept_file=False if current.source else "multiple",
             on_submit=_submit,
         )
-        with st.container(horizontal=True, vertical_alignment="center", wrap=False):
+        with st.container(horizontal=True, vertical_alignment="center", key="choices"):
             if current.source:
                 label, params = f"Only {escape(current.source.short_name)}", current.params(source=current.source.id)
                 st.page_link(navigation.SOURCE, label=label, icon=":material/description:", query_params=params)
             elif sources:
-                _source_picker(sources)
+                with st.container(width="content"):
+                    _source_picker(sources)
             _model_picker()
             _depth_toggle()
             st.space("stretch")
@@ -48,7 +50,8 @@ def show_composer(sources: Sequence[Source]) -> None:
 def send(question: str, wait_for: Sequence[str] = ()) -> None:
     """Ask in the open session. The first question creates it, so a new chat leaves no empty one behind."""
     space, current = workspace(), here()
-    st.session_state.pop("first_shown", None)
+    forget_window()
+    st.session_state.questions_sent = st.session_state.get("questions_sent", 0) + 1
     ask = partial(space.chat.ask, wait_for=wait_for, deep_research=st.session_state.get("deep_research", False))
     if current.session:
         ask(current.session.id, question)
@@ -70,7 +73,7 @@ def send(question: str, wait_for: Sequence[str] = ()) -> None:
 def model_names() -> dict[str, str]:
     """Each way of answering, by its id."""
     options = workspace().endpoints.options()
-    return {o.id: f"{o.name} ({o.endpoint.name})" for o in options} | {QUOTES: "No model: quote the sources"}
+    return distinct({o.id: f"{o.name} ({o.endpoint.name})" for o in options} | {QUOTES: "No model: quote the sources"})
 
 
 def _submit() -> None:
@@ -78,6 +81,8 @@ def _submit() -> None:
     text, files = (sent, []) if isinstance(sent, str) else (sent.text, sent.files)
     try:
         added = add_uploads(files) if files else []
+        if added:
+            workspace().sources.tick(here().notebook.id, added, True)
         if text.strip():
             send(text, added)
     except NotebookError as error:

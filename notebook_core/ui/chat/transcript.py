@@ -1,6 +1,6 @@
 """The messages of the open session, and the turn that is under way."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from functools import partial
 
 import streamlit as st
@@ -9,11 +9,11 @@ from notebook_core.answering.markers import MARKER
 from notebook_core.chat.records import Message, Session, Turn
 from notebook_core.models.endpoints import QUOTES
 from notebook_core.serving import workspace
-from notebook_core.text import counted
 from notebook_core.ui import navigation, place
 from notebook_core.ui.answers import show_answer, show_steps, show_trace
 from notebook_core.ui.browser import scroll_to
 from notebook_core.ui.chat.composer import model_names
+from notebook_core.ui.chat.window import forget_window, keep_window, window
 from notebook_core.ui.dialogs import close_dialog, opener, submit
 from notebook_core.ui.feedback import action, problems_shown, show_problem
 from notebook_core.ui.markdown import escape, plain_markdown
@@ -23,41 +23,51 @@ from notebook_core.ui.widgets import icon_button, menu
 from notebook_core.ui.workbench.keeping import keeping_choices
 from notebook_core.workbench.kept_answers import find_answer
 
-_TURNS_AT_ONCE = 10
+_MORE_TURNS = 10
 _QUESTION = ":material/person:"
 _ANSWER = ":material/auto_stories:"
 
 
 def show_transcript(session_id: str) -> None:
-    chat, sought = workspace().chat, st.query_params.get("message")
-    arriving = sought and st.session_state.get("sought") != sought
-    st.session_state.sought = sought
-    if sought and arriving:
-        with problems_shown():
-            chat.reveal(session_id, sought)
-    history = chat.history(session_id)
+    sought = st.query_params.get("message")
+    _reveal(session_id, sought)
+    history = workspace().chat.history(session_id)
     session, turns = history.session, history.turns
-    if arriving and (listed := here().session) and listed.head != session.head:
-        st.session_state.sought = None
-        st.rerun()
     found = next((i for i, turn in enumerate(turns) if sought in [m.id for m in turn.messages]), None)
-    shown_in, first = st.session_state.get("first_shown", (None, 0))
-    latest = max(0, len(turns) - _TURNS_AT_ONCE)
-    first = min(first if shown_in == session_id else latest, latest, latest if found is None else found)
-    if first:
-        hidden = counted(sum(len(turn.messages) for turn in turns[:first]), "earlier message")
-        earlier = {"first_shown": (session_id, max(0, first - _TURNS_AT_ONCE))}
-        st.button(f"Show more of the {hidden}", type="tertiary", on_click=st.session_state.update, args=(earlier,))
-    for turn in turns[first:]:
+    first, last = window(len(turns), found)
+    # Kept, so that a new turn does not take the oldest one from under the reader's eyes.
+    keep_window(first, last)
+    _widen("earlier", turns[:first], (max(0, first - _MORE_TURNS), last))
+    for turn in turns[first:last]:
         for message in turn.messages:
             with st.container(key="found" if message.id == sought else f"shown-{message.id}"):
                 _message(session, turn, message, last=turn is turns[-1])
-    if found is not None:
-        scroll_to("found", ".st-key-found", f"{session_id} {sought}")
+    _widen("later", turns[last:], (first, last + _MORE_TURNS))
     if session.pending == "running":
         _live(session.id, session.head)
     elif session.pending:
         _unfinished(session, turns[-1])
+    visit = f"{st.session_state.visits} {st.session_state.get('questions_sent')}"
+    if found is None:
+        scroll_to("transcript", f'[class*="st-key-shown-{turns[-1].messages[0].id.replace(":", "-")}"]', visit)
+    else:
+        scroll_to("transcript", ".st-key-found", f"{visit} {sought}")
+
+
+def _reveal(session_id: str, sought: str | None) -> None:
+    """Bring a message found by a search into the branch shown, once."""
+    if sought and st.session_state.get("sought") != (visit := (st.session_state.visits, sought)):
+        st.session_state.sought = visit
+        st.session_state.pop("window", None)
+        with problems_shown():
+            workspace().chat.reveal(session_id, sought)
+            st.rerun()
+
+
+def _widen(side: str, hidden: Sequence[Turn], wider: tuple[int, int]) -> None:
+    if hidden:
+        label = f"Show {side} messages ({sum(len(turn.messages) for turn in hidden):,})"
+        st.button(label, key=f"show-{side}", type="tertiary", on_click=keep_window, args=wider)
 
 
 def _message(session: Session, turn: Turn, message: Message, *, last: bool) -> None:
@@ -90,22 +100,29 @@ def _quoted_label(*, with_pointer: bool) -> None:
 
 
 def _answer_actions(session: Session, turn: Turn, message: Message, busy: bool) -> None:
-    again, names = partial(workspace().chat.regenerate, session.id, message.id), model_names()
+    again, others = partial(_regenerate, session, message), _other_models(session, message)
     with st.container(horizontal=True, vertical_alignment="center", gap="xxsmall"):
         _versions(session, turn.id, turn.answer_versions, message.id, busy)
-        if turn.question and len(names) > 1:
-            choices = {"Regenerate": partial(again)}
-            choices |= {
-                f"With {escape(name)}" if model != QUOTES else name: partial(again, model=model)
-                for model, name in names.items()
-            }
-            menu("Regenerate", f"again-{message.id}", choices, icon="refresh", disabled=busy)
+        if turn.question and len(others) > 1:
+            menu("Regenerate", f"again-{message.id}", {"Regenerate": again, **others}, icon="refresh", disabled=busy)
         elif turn.question:
             icon_button("Regenerate", "refresh", f"again-{message.id}", again, disabled=busy)
         menu("More", f"more-{message.id}", _more(session, message))
         if message.answer and message.answer.trace:
             with st.popover(":small[How this was answered]", type="tertiary", size="small", key=f"how-{message.id}"):
                 show_trace(message.answer.trace)
+
+
+def _regenerate(session: Session, message: Message, model: str | None = None) -> None:
+    workspace().chat.regenerate(session.id, message.id, model=model)
+    forget_window()
+
+
+def _other_models(session: Session, message: Message) -> dict[str, Callable[[], object]]:
+    return {
+        name if model == QUOTES else f"With {escape(name)}": partial(_regenerate, session, message, model)
+        for model, name in model_names().items()
+    }
 
 
 def _more(session: Session, message: Message) -> dict[str, Callable[[], object]]:
@@ -131,6 +148,7 @@ def _versions(session: Session, turn_id: str, versions: tuple[str, ...], key: st
 
     def switch(step: int) -> None:
         workspace().chat.switch(session.id, versions[index + step])
+        forget_window()
 
     with st.container(horizontal=True, vertical_alignment="center", gap=None, width="content", wrap=False):
         icon_button("Previous version", "chevron_left", f"back-{key}", partial(switch, -1), disabled=busy or index == 0)
@@ -144,10 +162,11 @@ def _edit(session: Session, message: Message) -> None:
         st.caption("The earlier version, and everything after it, stays one click away.")
         if submit("Ask"):
             workspace().chat.edit(session.id, message.id, question)
+            forget_window()
             close_dialog()
 
 
-@st.fragment(run_every=0.15)
+@st.fragment(run_every=0.1)
 def _live(session_id: str, turn_id: str | None) -> None:
     space = workspace()
     live = space.chat.live(session_id)
@@ -172,7 +191,8 @@ def _unfinished(session: Session, turn: Turn) -> None:
         label, icon = ("Retry", ":material/refresh:") if session.error else ("Resume", ":material/play_arrow:")
         with st.container(horizontal=True, vertical_alignment="center"):
             st.button(label, icon=icon, type="primary", on_click=action(partial(workspace().chat.resume, session.id)))
-            if session.error:
+            if session.error and turn.question:
+                menu("Try another way", "another-way", _other_models(session, turn.question), labelled=True)
                 st.page_link(
                     navigation.SETTINGS, label="Settings", icon=":material/settings:", query_params=here().params()
                 )

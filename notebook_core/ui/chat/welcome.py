@@ -9,7 +9,7 @@ from notebook_core.library.records import Source
 from notebook_core.library.sample import SAMPLE_QUESTION, add_sample
 from notebook_core.serving import workspace
 from notebook_core.text import counted
-from notebook_core.ui import navigation, place
+from notebook_core.ui import navigation
 from notebook_core.ui.adding import show_other_ways, show_uploader
 from notebook_core.ui.chat.composer import send
 from notebook_core.ui.feedback import action
@@ -37,7 +37,11 @@ def show_welcome(sources: Sequence[Source]) -> None:
     st.caption("Ask anything below, or start with one of these.")
     questions = ["Summarise this source", "What are its key findings?"]
     if len(sources) > 1:
-        questions = ["Summarise these sources", "How do these sources differ?", "What are the key findings of the latest source?"]
+        questions = [
+            "Summarise these sources",
+            "How do these sources differ?",
+            "What are the key findings of the latest source?",
+        ]
     with st.container(horizontal=True, gap="xsmall"):
         for question in questions:
             st.button(question, on_click=action(partial(send, question)))
