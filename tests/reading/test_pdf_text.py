@@ -197,3 +197,12 @@ def test_a_blank_page_does_not_wait_for_ocr(read):
 def test_a_page_of_unmapped_codes_waits_for_ocr(read):
     pdf = with_glyphs(f"BT /F 12 Tf 72 700 Td ({'abc ' * 10}) Tj ET", {"a": "\ue001", "b": "\ue002", "c": "\ue003"})
     assert [(page.state, page.text) for page in read(pdf).pages] == [("waiting", "")]
+
+
+@pytest.mark.parametrize("drop", [0, 7, 14], ids=["top", "middle", "bottom"])
+def test_a_row_with_a_wrapped_cell_stays_one_row(reader, store, drop):
+    wrapped = column(200, 600, "Death from any cause", "within thirty days")
+    path = store(draw(lines((72, 600 - drop, "Aspirin"), *wrapped, (400, 600 - drop, "4.1%"))))
+    (page,) = reader.read(path, "paper.pdf").pages
+    assert page.text == "Aspirin Death from any cause within thirty days 4.1%"
+    assert reader.render(path, page, [page.text]).highlights

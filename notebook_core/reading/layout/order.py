@@ -6,6 +6,7 @@ not, such as which lines share a table cell. So it is kept, and mended only wher
 
 import heapq
 
+from notebook_core.reading.layout.cells import unwrap_cells
 from notebook_core.reading.layout.columns import cross_a_gutter, order_by_position
 from notebook_core.reading.layout.lines import Fragment, Line, join_neighbours, level
 from notebook_core.reading.writing import SENTENCE_END
@@ -33,7 +34,8 @@ def reading_order(fragments: list[Fragment]) -> list[Line]:
     lines = join_neighbours(fragments)
     if cross_a_gutter(lines):
         return order_by_position(fragments)
-    blocks = _blocks(lines)
+    unwrapped = unwrap_cells(fragments)
+    blocks = _blocks(lines if len(unwrapped) == len(fragments) else join_neighbours(unwrapped))
     if len(blocks) <= _MAX_BLOCKS:
         blocks = _follow_sentences(_top_down(_rejoin_rows(blocks)))
     return [line for block in blocks for line in block.lines]
