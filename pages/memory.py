@@ -9,9 +9,13 @@ from notebook_core.ui.widgets import filtered, show_paged
 
 st.title("Memory", anchor=False)
 st.caption(
-    "Facts and preferences that the chat model is told in every chat, newest first, as many as fit. Nothing is remembered unless you ask, "
-    "here or with “Remember this” on a message."
+    "Facts and preferences that the chat model is told in every chat, newest first, as many as fit. "
+    "Nothing is remembered unless you ask, here or with “Remember this” on a message."
 )
+if workspace().stores.shared:
+    st.info(
+        "This workspace is shared: a memory reaches everyone's chats, and all can read it.", icon=":material/group:"
+    )
 st.button("Add a memory", icon=":material/add:", type="primary", on_click=opener("Add a memory", remember, "medium"))
 
 memories = workspace().memories.all()

@@ -19,9 +19,16 @@ with st.container():
     show_embedder()
 
 st.header("Your data", anchor=False)
-st.caption("Everything is kept in this folder. Saved keys are in a file there that only you can read.")
-st.code(str(workspace().settings.data_dir), language=None, wrap_lines=True)
-show_backup()
+if workspace().stores.shared:
+    st.info(
+        "This is one shared workspace, kept in a database. Everyone who can open it sees and can change all notebooks, "
+        "chats, memories and settings, and uses the saved keys. Back it up with the database's own tools.",
+        icon=":material/group:",
+    )
+else:
+    st.caption("Everything is kept in this folder. Saved keys are in a file there that only you can read.")
+    st.code(str(workspace().settings.data_dir), language=None, wrap_lines=True)
+    show_backup()
 
 if workspace().settings.password:
     st.header("Password", anchor=False)

@@ -21,6 +21,8 @@ _PENDING = {"running": "answering", "interrupted": "interrupted", "failed": "fai
 
 def show_sidebar(page: st.Page) -> None:
     _switcher(page)
+    if workspace().stores.shared:
+        st.caption(":material/group: Shared with everyone on this server")
     with st.container(key="links"):
         for path, icon in navigation.SIDEBAR_ICONS.items():
             label = navigation.TITLES[path]

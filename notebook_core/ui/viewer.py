@@ -83,9 +83,9 @@ def show_page(source: Source, page: Page, key: str, quote: str = "", *, as_text:
             else:
                 marked = ", with the quote highlighted" if picture.highlights else ""
                 st.image(picture.png, width="stretch", output_format="PNG", alt=f"Page {page.number}{marked}")
-                if quote and not picture.highlights:
-                    st.caption(f"The quote could not be marked on the picture. It reads: “{escape(quote)}”")
                 if quote:
+                    unmarked = "" if picture.highlights else "The quote could not be marked on the picture. It reads: "
+                    st.caption(f"{unmarked}“{escape(quote)}”")
                     scroll_to(key, f".st-key-{key} img", token, min((box.top for box in picture.highlights), default=0))
                 return
         st.html(f'<div class="page-text">{_marked(page, quote)}</div>')
