@@ -8,7 +8,7 @@ from notebook_core.library.records import Notebook, Source
 
 SAMPLE_FILE = Path(__file__).with_name("speed-of-light.pdf")
 SAMPLE_QUESTION = "How did Fizeau measure the speed of light?"
-_NAME = "Sample: the speed of light"
+_NAME = "Sample notebook"
 
 
 def add_sample(notebooks: Notebooks, intake: Intake) -> tuple[Notebook, Source]:

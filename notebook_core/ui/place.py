@@ -46,7 +46,7 @@ def locate() -> Place:
     wanted = (session.notebook_id if session else None) or params.get("notebook")
     holders = space.sources.notebooks_of(source.id) if source else []
     # A bare address keeps meaning the notebook that this tab first opened, for the back button's sake.
-    candidates = (wanted, *holders, st.session_state.get("first_notebook"))
+    candidates = (wanted, *holders, st.session_state.get("viewed_notebook" if params else "first_notebook"))
     notebook = next((notebooks[c] for c in candidates if c in notebooks), None) or _last_used(notebooks.values())
     st.session_state.setdefault("first_notebook", notebook.id)
     if st.session_state.get("viewed_notebook") != notebook.id:

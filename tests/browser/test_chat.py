@@ -43,6 +43,17 @@ def test_reload_back_and_bookmark_land_in_the_right_session(page, served, notebo
     assert len(served.call("GET", "/api/chat/sessions", params={"notebook_id": notebook})) == 2
 
 
+def test_a_chat_deleted_elsewhere_leaves_the_page_in_its_notebook(page, served, notebook):
+    session = chat_with(served, notebook, QUESTION)
+    page.goto(f"{served.url}/?notebook={served.notebook('Empty')}")
+    sidebar(page).get_by_role("searchbox").fill(f'"{QUESTION}"')
+    sidebar(page).locator(f'a[href*="{session.partition(":")[2]}"]').click()
+    expect(messages(page)).to_have_count(2)
+    served.call("DELETE", f"/api/chat/sessions/{session}")
+    sidebar(page).get_by_role("button", name="New chat").click()
+    expect(page.get_by_role("heading", name="Tests")).to_be_visible()
+
+
 def test_a_turn_outlives_clicks_and_reloads_and_can_be_stopped(page, served, notebook):
     served.model.hold()
     page.goto(f"{served.url}/?notebook={notebook}")
