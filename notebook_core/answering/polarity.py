@@ -14,6 +14,8 @@ _OPPOSITES = (
         "shrink shrank inhibit suppress downregulate attenuate prevent impair",
     ),
     ("activate induce", "inhibit suppress block prevent inactivate"),
+    ("induce", "reduce decrease impair abolish"),
+    ("promote promoter enhancer activator agonist", "suppressor inhibitor repressor antagonist"),
     (
         "better best improve outperform superior beneficial favorable favourable",
         "worse worst worsen underperform inferior poor poorer harmful degrade hurt",

@@ -34,6 +34,23 @@ _NOT_UNITS = frozenset(
     re.findall(r"\w+", "a an and are as at by for from in is of on or than that the to vs was were which while with")
 )
 _RAISED = re.compile("[⁰¹²³⁴⁵⁶⁷⁸⁹]+")
+_LOWERED = str.maketrans("⁰¹²³⁴⁵⁶⁷⁸⁹⁻−", "0123456789--")
+_POWER_OF_TEN = re.compile(
+    r"(?<![\w.])(?:(?:(?P<factor>\d+(?:\.\d+)?) ?(?:[×x*·]|\\times) ?)?"
+    r"10(?P<power>\^\{?[-−]?\d\d?\}?|⁻?[⁰¹²³⁴-⁹]{1,2})"
+    r"|(?P<mantissa>\d+(?:\.\d+)?)[eE](?P<exponent>[-−+]?\d\d?))(?!\w|\.\d)"
+)
+# A footnote or reference mark counts nothing.
+_MARK = re.compile(r"(?<=\S)\[\d{1,3}(?:–\d{1,3})?\]|\[ref\. [\d ,;–-]+\]")
+# Within each group, the same number with another unit is another amount.
+_MEASURES = (
+    {"ng", "μg", "mg", "g", "kg"},
+    {"μl", "ml", "l"},
+    {"nm", "μm", "mm", "cm", "km"},
+    {"second", "minute", "hour", "day", "week", "month", "year"},
+    {"kb", "mb", "gb", "tb"},
+    {"hz", "khz", "mhz", "ghz"},
+)
 _APPROXIMATION = 0.1
 
 
@@ -57,6 +74,8 @@ class Quantity:
             return False
         if stated.negative and not self.negative and self.unit == stated.unit and not stated.percent:
             return False
+        if self.unit != stated.unit and any({self.unit, stated.unit} <= units for units in _MEASURES):
+            return False
         factors = [stated.scale / self.scale]
         if self.scale > 1 and stated.scale == 1 and not stated.unit:
             # A table gives its scale once, in its heading.
@@ -64,7 +83,7 @@ class Quantity:
         if self.percent and not stated.percent and stated.readings[0][0] <= 1:
             factors.append(100)
         return any(
-            abs(value - other * factor) <= (_APPROXIMATION * value if self.hedged else 0) + step / 2 + 1e-9
+            abs(value - other * factor) <= (_APPROXIMATION * value if self.hedged else 0) + step / 2 + 1e-9 * value
             for value, step in self.readings
             for other, _ in stated.readings
             for factor in factors
@@ -77,7 +96,8 @@ class Quantity:
 
 
 def quantities(text: str) -> list[Quantity]:
-    found = []
+    found = [_power_of_ten(match) for match in _POWER_OF_TEN.finditer(text)]
+    text = _MARK.sub(" ", _POWER_OF_TEN.sub(" ; ", text))
     text = unicodedata.normalize("NFKC", _RAISED.sub(r" \g<0>", text)).replace("·", ".")
     for match in _QUANTITY.finditer(text):
         unit = (match["unit"] or "").lower()
@@ -95,10 +115,18 @@ def quantities(text: str) -> list[Quantity]:
                 negative=bool(match["minus"]),
                 hedged=bool(match["hedge"]),
                 spelled=bool(match["words"]),
-                unit="" if unit in _NOT_UNITS or not unit.isascii() else unit.removesuffix("s"),
+                unit="" if unit in _NOT_UNITS or not unit.removeprefix("μ").isascii() else unit.removesuffix("s"),
             )
         )
     return found
+
+
+def _power_of_ten(match: re.Match[str]) -> Quantity:
+    factor = match["factor"] or match["mantissa"] or "1"
+    power = int((match["power"] or match["exponent"]).translate(_LOWERED).strip("^{}"))
+    # A bare power is exact. Taken as rounded, 10^5 would pass for 140,000.
+    step = 10.0 ** (power - len(factor.partition(".")[2])) if factor != "1" else 0
+    return Quantity(match.group(), ((float(f"{factor}e{power}"), step),))
 
 
 def _readings(digits: str) -> tuple[tuple[float, float], ...]:

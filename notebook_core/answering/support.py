@@ -2,7 +2,7 @@
 
 import re
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 from notebook_core.answering.excerpts import LONGEST_EXCERPT, Excerpt, sentences_of
 from notebook_core.answering.polarity import directions_like, negation_differs, reversal
@@ -20,6 +20,10 @@ _MOST_SENTENCES = 3
 _SHORTEST_QUOTATION = 4
 _QUOTATION = re.compile(r'["“]([^"“”]+)["”]')
 _NAME = re.compile(r"\b(in|on|at|by|from|with|using|than) (?:the )?([A-Z][\w-]+(?: [A-Z][\w-]+)*)")
+_P_VALUE = re.compile(r"\b[Pp] ?([=<>]) ?(0?\.\d+)")
+_SIGNIFICANT = re.compile(r"\bsignificant", re.IGNORECASE)
+_NOT_SIGNIFICANT = re.compile(r"\b(?:not?|non|neither|without)\b|n['’]t\b", re.IGNORECASE)
+_SIGNIFICANCE_LEVEL = 0.05
 # Words with which an answer introduces a fact, and which the source has no reason to hold.
 _FRAMING = (
     "according additionally also article author authors describe document et al finally find found furthermore however "
@@ -118,6 +122,9 @@ def _wrong_number(numbers: Sequence[Quantity], words: frozenset[str], chosen: Se
         for quantity, shared in unclaimed:
             if number.rivals(quantity) and all(setting < shared for setting in settings):
                 return f"The passage gives {quantity.text}, not {number.text}."
+        for quantity, _ in unclaimed:
+            if not settings and quantity.unit != number.unit and replace(number, unit=quantity.unit) == quantity:
+                return f"The passage gives {quantity.text} in another unit."
         # "Three methods" is often the writer's own count, and "FY2019" and "GPT4" hold a number within a name.
         excused = number.spelled or re.search(rf"[A-Za-z]{re.escape(number.text)}\b", whole)
         if not excused and not any(map(number.agrees_with, quantities(whole))):
@@ -152,7 +159,16 @@ def _contradiction(claim: str, words: frozenset[str], chosen: Sequence[Excerpt])
     evidence = " ".join(excerpt.text for excerpt in chosen if 2 * len(words & excerpt.terms) >= most)
     if negation_differs(claim, evidence):
         return "This and the passage differ by a negation."
-    return reversal(claim, evidence)
+    return reversal(claim, evidence) or _overstated_significance(claim, evidence)
+
+
+def _overstated_significance(claim: str, evidence: str) -> str:
+    values = _P_VALUE.findall(evidence)
+    if not _SIGNIFICANT.search(claim) or _NOT_SIGNIFICANT.search(claim) or _SIGNIFICANT.search(evidence) or not values:
+        return ""
+    if all(sign != "<" and float(value) > _SIGNIFICANCE_LEVEL for sign, value in values):
+        return f"The passage gives P {' '.join(values[0])}, and does not call it significant."
+    return ""
 
 
 def _absence(claim: str, passage: str) -> str:

@@ -97,3 +97,25 @@ def test_numbers_are_read_in_other_languages_and_tables(text, faithful, wrong):
 
 def test_with_no_passage_nothing_is_matched():
     assert not ClaimChecker().check("The trial enrolled 412 patients.", []).matched
+
+
+@pytest.mark.parametrize(
+    ("text", "faithful", "unfaithful"),
+    [
+        ("The learning rate was 10^-5.", "The learning rate was 1e-5.", "The learning rate was 10^5."),
+        ("Wells held 2 × 10^5 cells.", "Wells held 200,000 cells.", "Wells held 2 × 10⁶ cells."),
+        ("The index holds 64 vectors[10].", "The index holds 64 vectors.", "The index holds 10 vectors."),
+        ("The dose was 5 µg daily.", "The daily dose was 5 μg.", "The dose was 5 mg daily."),
+        ("Follow-up lasted 6 weeks.", "There was a 6-week follow-up.", "Follow-up lasted 6 months."),
+        ("Cold induced sap production.", "Cold increased sap production.", "Cold reduced sap production."),
+        ("Zent is a growth suppressor.", "Zent is a suppressor of growth.", "Zent is a growth promoter."),
+        (
+            "Survival was higher with Zentrol (P = .11).",
+            "Survival was higher with Zentrol.",
+            "Survival was significantly higher with Zentrol.",
+        ),
+    ],
+)
+def test_powers_marks_units_and_significance_are_told_apart(text, faithful, unfaithful):
+    assert check(faithful, text).matched
+    assert check(unfaithful, text).conflicts
