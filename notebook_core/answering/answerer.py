@@ -6,10 +6,11 @@ from itertools import zip_longest
 
 from notebook_core.answering import grounding, prompts
 from notebook_core.answering.evidence import Conversation, Evidence, Exchange, Scope
+from notebook_core.answering.excerpts import Excerpt
 from notebook_core.answering.markers import MARKER
-from notebook_core.answering.overview import key_passages, key_sentences
+from notebook_core.answering.overview import byline, key_passages, key_sentences
 from notebook_core.answering.prompts import Prompt
-from notebook_core.answering.questions import asks_for_more, carried_topic, is_follow_up, read_request
+from notebook_core.answering.questions import asks_for_authors, asks_for_more, carried_topic, is_follow_up, read_request
 from notebook_core.answering.quoted import (
     LOOSE_MATCH,
     coverage_note,
@@ -65,6 +66,9 @@ class Answerer:
         if request.kind == "overview" or not sources:
             return evidence
 
+        if bylines := self._bylines(request.topic, evidence, scope):
+            return evidence.model_copy(update={"passage_ids": tuple(excerpt.passage.id for excerpt in bylines)})
+
         extra = [
             query for query in (evidence.rewritten, evidence.carried and f"{request.topic} {evidence.carried}") if query
         ]
@@ -84,6 +88,8 @@ class Answerer:
             answer = unreadable_answer(evidence.concerned(scope))
         elif evidence.kind == "overview":
             answer = self._overview(question, evidence, scope)
+        elif bylines := self._bylines(read_request(question, scope.sources).topic, evidence, scope):
+            answer = quoted_answer(bylines, sources, by_source=len(scope.sources) > 1)
         elif evidence.kind == "survey":
             answer = self._survey(_query(question, evidence, scope), evidence, scope)
         else:
@@ -124,6 +130,14 @@ class Answerer:
         """A source may have been removed or unticked between the search and a resumed turn."""
         found = {passage.id: passage for passage in self._index.get(evidence.passage_ids)}
         return [found[key] for key in evidence.passage_ids if key in found and found[key].source_id in sources]
+
+    def _bylines(self, topic: str, evidence: Evidence, scope: Scope) -> list[Excerpt]:
+        """Nothing unless `topic` asks who wrote the sources."""
+        if not asks_for_authors(topic):
+            return []
+        credited = [source for source in _readable(evidence, scope).values() if source.authors]
+        found = (byline(self._index.passages_of(s.id), s.authors) for s in credited[-_MOST_NAMED_SOURCES:])
+        return [excerpt for excerpt in found if excerpt]
 
     def _lookup(self, query: str, evidence: Evidence, scope: Scope) -> Answer:
         sources = _readable(evidence, scope)

@@ -1,7 +1,8 @@
 """The sentences and passages that best stand for a whole source.
 
-A paper says what it is about in its abstract and conclusion, in words such as "we propose" and "we find". For
-other texts and other languages, what remains is position, and how typical a sentence's words are of the source.
+A paper says what it is about in its abstract and conclusion, in words such as "we propose" and "we find". A
+company's report says what the company does, and how its sales and earnings moved. For other texts and other
+languages, what remains is position, and how typical a sentence's words are of the source.
 """
 
 import math
@@ -11,7 +12,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 
 from notebook_core.answering.context import LEANS_BACK, without_label
-from notebook_core.answering.excerpts import Excerpt, overlap, sentences_of
+from notebook_core.answering.excerpts import LONGEST_EXCERPT, Excerpt, overlap, sentences_of
 from notebook_core.retrieval.passage import Passage
 
 
@@ -26,9 +27,24 @@ _AIM = _pattern(
 )
 _FINDING = _pattern(
     r"we (?:\w+ )?(?:show|f[io]u?nd|demonstrat|conclud|observ)|(?:results?|experiments?|evaluations?|findings|"
-    r"analys[ie]s) (?:\S+ ){0,10}(?:show|suggest|indicat|demonstrat|reveal)|outperform|achieves|achieved|"
-    r"new state.of.the.art|in conclusion|significantly|was associated with"
+    r"analys[ie]s) (?:\S+ ){0,10}(?:show|suggest|indicat|demonstrat|reveal)|outperform(?!ance)|achieves|achieved|"
+    r"new state.of.the.art|in conclusion|significantly(?! (?:affect|impact)\b)|was associated with"
 )
+_HEADLINE = re.compile(
+    r"(?:^|\n|• )(?:(?:In|For) [^,]{4,30}, )?(?:(?:our|total|consolidated|worldwide|group) )*"
+    r"(?:(?P<sales>(?:net )?(?:sales|revenues?)|turnover)|(?P<net>net (?:income|earnings|loss|profit))|"
+    r"(?P<operating>operating (?:income|profit)))"
+    r"(?: (?:(?:for|in) (?:the |fiscal |(?=\d))|attributable to )[\w ]{4,24})? "
+    r"(?:increased|decreased|rose|fell|grew|declined|was|were|totall?ed)\b[^.]{0,30}\d",
+    re.IGNORECASE,
+)
+_DESCRIBES = _pattern(
+    r"(?:is|are|to be) (?:\S+ ){1,6}(?:company|leader|provider|manufacturer|maker|retailer|supplier|bank)\b|"
+    r"(?:is|are) (?:\w+ )?engaged in"
+)
+_OVERALL = _pattern(r"overview|highlights|summary|consolidated|financial results")
+_SPECULATES = re.compile(r"\b(?:may|might|could)\b")
+_ADDS = re.compile(r"^(?:\w+ also |In addition|Additionally|[—–])")
 _LIMITATION = _pattern(r"limitation|future (?:work|research)|drawback|shortcoming|weakness|caveat|we leave")
 _ASKS_FOR_FINDINGS = _pattern(r"find|result|conclu|takeaway|show")
 _ABSTRACT = re.compile(
@@ -42,11 +58,14 @@ _OTHERS_WORK = _pattern(r"related work|previous work|prior work|appendix")
 _NOT_ALONE = _pattern(
     r"(?:table|figure|fig\.|section|appendix|equation|eq\.|item|note) ?\(?\d|this section|et al|https?:|www\.|"
     r"copyright|all rights|licen[sc]e|check mark|forward-looking|equal contribution|corresponding author|"
-    r"is organi[sz]ed as|as follows|see\b|\w+@\w|table of contents|incorporated (?:herein )?by reference"
+    r"is organi[sz]ed as|as follows|see\b|\w+@\w|table of contents|by reference|form \d+-[kq]|"
+    r"no obligation|disclaims|unless the context|as used herein|no material change"
 )
 _DEFINES = re.compile(r"[^,.]{2,60} (?:is|are) (?:an?|one of the|the (?:\w+est|most)) ")
 _REPEATS = 0.55
 _LONGEST_ABSTRACT = 14
+_BYLINE_PASSAGES = 3
+_PROFILE_PAGES = 10
 _OPENING_SENTENCES = 60
 # Enough for the whole of a paper. Of a book, the opening, the key sections and an even sample are read.
 _MOST_PASSAGES = 120
@@ -58,6 +77,7 @@ class _Scored:
     score: float
     states_aim: bool
     states_finding: bool
+    in_profile: bool
 
 
 def key_sentences(passages: Sequence[Passage], question: str, count: int) -> list[Excerpt]:
@@ -68,6 +88,9 @@ def key_sentences(passages: Sequence[Passage], question: str, count: int) -> lis
     remaining = _scored(passages, question)
     if _LIMITATION.search(question):
         remaining = [scored for scored in remaining if _admits_limitation(scored.sentence)]
+    elif profile := [scored for scored in remaining if scored.in_profile]:
+        # The rest of such a report is detail and legal notices, and a short answer is better than one padded with them.
+        return sorted((without_label(scored.sentence) for scored in profile[:count]), key=lambda excerpt: excerpt.place)
     wants_findings = bool(_ASKS_FOR_FINDINGS.search(question))
     chosen: list[Excerpt] = []
     while remaining and len(chosen) < count:
@@ -95,10 +118,29 @@ def key_passages(passages: Sequence[Passage], question: str) -> list[Passage]:
     return ranked[:2] + sorted(ranked[2:], key=rounds.__getitem__)
 
 
+def byline(passages: Sequence[Passage], authors: Sequence[str]) -> Excerpt | None:
+    """Where the opening of a source names its authors. No search finds this, since it holds nothing but names."""
+    families = [author.partition(",")[0].rpartition(" ")[2].lower() for author in authors]
+    naming = [
+        sentence
+        for passage in passages[:_BYLINE_PASSAGES]
+        for sentence in sentences_of(passage)
+        if "@" not in sentence.text
+        and not sentence.is_prose
+        and any(re.search(rf"\b{re.escape(family)}(?![a-z])", sentence.text.lower()) for family in families)
+    ]
+    together = [s for s in naming if s.passage == naming[0].passage and s.end - naming[0].start <= LONGEST_EXCERPT]
+    return together[0].through(together[-1]) if together else None
+
+
 def _scored(passages: Sequence[Passage], question: str) -> list[_Scored]:
     everything = [sentence for passage in _sampled(passages) for sentence in sentences_of(passage)]
     sentences = [s for s in everything if s.is_prose and not s.is_back_matter] or everything
-    abstract = _abstract(sentences)
+    # A company's "we develop" is no statement of an aim, and a paper that gives revenues is still a paper.
+    is_paper = any(re.match(r"\W*abstract", s.passage.heading, re.IGNORECASE) for s in sentences)
+    profile = [] if is_paper else _company_profile(everything)
+    abstract = [] if profile else _abstract(sentences)
+    sentences += [sentence for sentence in profile if sentence not in sentences]
     # An abstract opens with background, which says least about the work itself.
     background = abstract[: next((n for n, s in enumerate(abstract) if _AIM.search(s.text)), 0)]
     frequency = Counter(term for sentence in sentences for term in sentence.terms)
@@ -115,6 +157,9 @@ def _scored(passages: Sequence[Passage], question: str) -> list[_Scored]:
             - 1.5 * (sentence in background)
             + 1.2 * bool(_CONCLUSION.search(heading) and sentence not in abstract)
             + 1.5 * bool(not abstract and position < _OPENING_SENTENCES and _DEFINES.match(text))
+            + 5.0 * (sentence in profile)
+            - 1.0 * bool(not abstract and _SPECULATES.search(text))
+            - 1.5 * bool(_ADDS.search(text))
             + 8.0 * (wants_limitations and _admits_limitation(sentence))
             - 1.5 * bool(_OTHERS_WORK.search(heading))
             - 4.0 * bool(_NOT_ALONE.search(text))
@@ -125,8 +170,8 @@ def _scored(passages: Sequence[Passage], question: str) -> list[_Scored]:
         )
 
     return [
-        _Scored(sentence, score(n, sentence), bool(_AIM.search(sentence.text)), bool(_FINDING.search(sentence.text)))
-        for n, sentence in enumerate(sentences)
+        _Scored(s, score(n, s), bool(_AIM.search(s.text)), bool(_FINDING.search(s.text)), s in profile)
+        for n, s in enumerate(sentences)
     ]
 
 
@@ -154,9 +199,24 @@ def _abstract(sentences: Sequence[Excerpt]) -> list[Excerpt]:
     return [s for s in opening[start : start + length] if s.passage.heading == opening[start].passage.heading]
 
 
+def _company_profile(sentences: Sequence[Excerpt]) -> list[Excerpt]:
+    """What the company does, and the first figures given for sales and earnings: later ones are for its parts."""
+    headlines: dict[str, Excerpt] = {}
+    for sentence in sentences:
+        # With neither a year nor a general heading, it is likely the figure of one division.
+        general = _OVERALL.search(sentence.passage.heading) or re.search(r"\b20\d\d\b", sentence.text)
+        if general and (match := _HEADLINE.match(sentence.text)) and sentence.text.endswith((".", ";")):
+            headlines.setdefault(match.lastgroup or "", sentence)
+    early = (s for s in sentences if s.passage.page <= _PROFILE_PAGES and s.is_prose)
+    opening = next((s for s in early if _DESCRIBES.search(s.text) and not _NOT_ALONE.search(s.text)), None)
+    return [opening, *headlines.values()] if opening and headlines else []
+
+
 def _sampled(passages: Sequence[Passage]) -> list[Passage]:
     if len(passages) <= _MOST_PASSAGES:
         return list(passages)
     third = _MOST_PASSAGES // 3
     key = [i for i, p in enumerate(passages) if _CONCLUSION.search(p.heading) or _LIMITATION.search(p.heading)][:third]
+    key += [i for i, p in enumerate(passages) if _HEADLINE.search(p.text)][: third // 4]
+    key += [i for i, p in enumerate(passages) if p.page <= _PROFILE_PAGES and _DESCRIBES.search(p.text)][: third // 4]
     return [passages[i] for i in sorted({*range(third), *key, *range(0, len(passages), len(passages) // third)})]

@@ -56,6 +56,11 @@ _POINTS_BACK = re.compile(
     r"dies|davon|dazu|er|eso|ello|él|ella|cela|ça|он|она|они|его|её|их|это)\b|[它他她]",
     re.IGNORECASE,
 )
+_AUTHORSHIP = re.compile(
+    r"\W*(?:who (?:wrote|authored|(?:is|are|was|were) (?:the|its) authors?)|(?:list|name) (?:the|its) authors)"
+    rf"(?: of| in)?(?: it| this| (?:this|that|the) {DOCUMENT})?\W*",
+    re.IGNORECASE,
+)
 _MORE = re.compile(r"\b(?:tell|more|else|go|continue|elaborate|details?|explain|expand|please|examples?|mean)\b", re.I)
 # A question with this many words of its own before a pronoun supplies what the pronoun stands for.
 _OWN_SUBJECT_TERMS = 3
@@ -83,6 +88,11 @@ def is_follow_up(question: str) -> bool:
 def asks_for_more(question: str) -> bool:
     """ "Why?" and "Tell me more" have no topic of their own."""
     return not content_terms(_MORE.sub(" ", question))
+
+
+def asks_for_authors(topic: str) -> bool:
+    """Whether it asks who wrote a source, and not who wrote something that a source speaks of."""
+    return bool(_AUTHORSHIP.fullmatch(topic))
 
 
 def read_request(question: str, sources: Sequence[Source], earlier: Sequence[Exchange] = ()) -> Request:

@@ -11,6 +11,7 @@ from notebook_core.answering.prompts import prompt_tokens
 from notebook_core.models.encoders import Encoders
 from notebook_core.settings import Settings
 from notebook_core.workspace import Workspace
+from tests.reading.test_front_matter import paper
 
 TEXTS = {
     "The Oslo heart trial": (
@@ -159,3 +160,13 @@ def test_an_overviews_prompt_shows_every_source_even_in_a_small_budget(library):
     prompt = library.answerer.prompt("Summarise my sources", evidence, many, Conversation(), 1200)
     assert {passage.source_id for passage in prompt.passages} == {source.id for source in many.sources}
     assert prompt_tokens(prompt.messages) <= 1200
+
+
+@pytest.mark.parametrize("question", ["Who wrote this paper?", "Who are the authors?"])
+def test_a_question_about_the_authors_is_answered_with_the_byline(library, question):
+    notebook = library.notebooks.create("Ice").id
+    pdf = paper((150, 670, "Ada Lovelace and Niels Bohr"))
+    library.ingestion.wait([library.intake.add_file([notebook], "ice.pdf", pdf).source.id])
+    scope = Scope(notebook, tuple(library.sources.in_notebook(notebook)))
+    answer = library.answerer.quote(question, library.answerer.gather(question, scope), scope)
+    assert answer.content == "Ada Lovelace and Niels Bohr [1]"

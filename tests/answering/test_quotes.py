@@ -70,3 +70,15 @@ def test_quotes_are_short_trimmed_and_never_overlap(texts):
     assert sum(len(excerpt.text) for excerpt in excerpts) <= 700
     assert all(excerpt.text and excerpt.text == excerpt.text.strip() for excerpt in excerpts)
     assert not any(one.touches(other) for n, one in enumerate(excerpts) for other in excerpts[:n])
+
+
+def test_key_sentences_of_an_annual_report_are_its_business_and_its_results():
+    business = "Acme is a maker of garden tools for the home."
+    results = ["Net sales increased 12% to $840 million;", "Net income fell 3% to $61 million."]
+    report = [
+        passage(f"{business} We also sell garden tools online.", 1, "Item 1. Business"),
+        *(passage("Steel prices may significantly affect sales of garden tools.", n, "Risks") for n in range(2, 202)),
+        passage("\n".join(results), 202, "Overview"),
+        passage("Net sales increased 40% to $9 million in Norway.", 203, "Regions"),
+    ]
+    assert [excerpt.text for excerpt in key_sentences(report, "Summarise this", 3)] == [business, *results]
