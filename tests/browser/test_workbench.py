@@ -77,3 +77,28 @@ def test_one_click_copies_a_checked_draft_with_its_citations(served, page):
     page.get_by_role("button", name="Copy with citations").click()
     expect(page.get_by_text("Copied the draft")).to_be_visible()
     assert "18% (Walking and falls in Oslo, p. 1). Honeybees" in page.evaluate("navigator.clipboard.readText()")
+    page.get_by_label("Your draft").fill("Walking reduced falls by 18%. A later thought.")
+    expect(page.get_by_role("button", name="Copy with citations")).to_be_disabled()
+
+
+def notes_in(served, notebook):
+    return {note["title"]: note["content"] for note in served.call("GET", f"/api/notes?notebook_id={notebook}")}
+
+
+def test_a_draft_from_another_tab_is_kept_as_a_note(served, page):
+    notebook = served.notebook("Two drafts")
+    served.upload(notebook, "Oslo.pdf", paper("Oslo"))
+    other = page.context.new_page()
+    for tab in (page, other):
+        tab.goto(f"{served.url}/review?notebook={notebook}&tool=Draft+check")
+        expect(tab.get_by_label("Your draft")).to_be_visible()
+    other.get_by_label("Your draft").fill("Walking reduced falls by 18%.")
+    other.get_by_role("button", name="Check the draft").click()
+    expect(other.get_by_text("1 of 1 sentence supported")).to_be_visible()
+    page.get_by_label("Your draft").fill("Another opening.")
+    expect(page.get_by_text("That version is now in Notes")).to_be_visible()
+    page.get_by_label("Your draft").fill("Walking reduced falls by 18%. Honeybees navigate by polarised light.")
+    page.get_by_role("button", name="Check the draft").click()
+    expect(page.get_by_text("1 of 2 sentences supported")).to_be_visible()
+    notes = served.call("GET", f"/api/notes?notebook_id={notebook}")
+    assert [note["content"] for note in notes] == ["Walking reduced falls by 18%."]

@@ -7,7 +7,7 @@ import streamlit as st
 from notebook_core.answering.records import Claim
 from notebook_core.serving import workspace
 from notebook_core.tasks import Task
-from notebook_core.text import counted, one_line
+from notebook_core.text import counted, one_line, storable
 from notebook_core.ui.feedback import action, notify, show_task
 from notebook_core.ui.markdown import escape
 from notebook_core.ui.place import here
@@ -19,15 +19,17 @@ from notebook_core.workbench.exports import CitationStyle
 from notebook_core.workspace import Workspace
 
 _STYLES: dict[CitationStyle, str] = {"author_year": "(Author 2020, p. 7)", "pandoc": "Pandoc keys"}
+_OTHER_DRAFT = "Draft (conflicting copy)"
 
 
 def show_draft_check() -> None:
     space, notebook_id = workspace(), here().notebook.id
     draft, key = space.drafts.kept(notebook_id), f"draft-{notebook_id}"
-    st.session_state.setdefault(key, draft.text)
+    if key not in st.session_state:
+        st.session_state[key] = st.session_state[f"{key}-seen"] = draft.text
     st.caption("Each sentence gets the passage that supports it, or a flag. The ticked sources are searched.")
     with st.container(key="autosave"):
-        keep = action(lambda: space.drafts.keep_text(notebook_id, st.session_state[key]))
+        keep = action(partial(_keep, space, notebook_id, key))
         st.text_area(
             "Your draft", key=key, height=200, placeholder="Paste a paragraph or a whole draft.", on_change=keep
         )
@@ -40,10 +42,21 @@ def show_draft_check() -> None:
         checking = show_task(key)
     cited = ""
     if not checking and (checked := space.drafts.kept(notebook_id).checked):
-        if checked.text != st.session_state[key]:
+        if stale := checked.text != storable(st.session_state[key]):
             st.info("The draft has changed since this check. Check it again.", icon=":material/info:")
-        cited = _results(checked)
+        cited = _results(checked, stale)
     equip_page(copied=cited)
+
+
+def _keep(space: Workspace, notebook_id: str, key: str) -> None:
+    """A notebook has one draft, so what another tab has put there meanwhile becomes a note before it is replaced."""
+    text, stored = storable(st.session_state[key]), space.drafts.kept(notebook_id).text
+    if stored.strip() and stored not in (st.session_state[f"{key}-seen"], text):
+        space.notes.create(notebook_id, stored, _OTHER_DRAFT)
+        st.session_state[f"{key}-seen"] = stored
+        notify(f"The draft was changed elsewhere. That version is now in Notes, as “{_OTHER_DRAFT}”.", failed=True)
+    space.drafts.keep_text(notebook_id, text)
+    st.session_state[f"{key}-seen"] = text
 
 
 def _check(space: Workspace, notebook_id: str, text: str, task: Task) -> str:
@@ -55,14 +68,15 @@ def _check(space: Workspace, notebook_id: str, text: str, task: Task) -> str:
     return f"Checked {counted(len(checked.claims), 'sentence')}."
 
 
-def _results(checked: CheckedDraft) -> str:
+def _results(checked: CheckedDraft, stale: bool) -> str:
     """Returns the draft with its citations, in the style chosen."""
     flagged = [claim for claim in checked.claims if claim.verdict != "matched"]
     total = len(checked.claims)
     st.subheader(f"{total - len(flagged):,} of {counted(total, 'sentence')} supported", anchor=False)
     with st.container(horizontal=True, vertical_alignment="center"):
         copied = partial(notify, "Copied the draft with its citations.")
-        st.button("Copy with citations", key="copy", icon=":material/content_copy:", on_click=copied)
+        # The copy is of the text that was checked. Pasted into a manuscript, a stale one would undo later edits.
+        st.button("Copy with citations", key="copy", icon=":material/content_copy:", on_click=copied, disabled=stale)
         style = st.segmented_control(
             "Citation style",
             list(_STYLES),

@@ -33,7 +33,7 @@ export default function ({ data, setTriggerValue }) {
       event.stopPropagation();
       setTriggerValue("cell", cell.getAttribute("href").slice("#cell-".length));
     }
-    if (event.target.closest?.(".st-key-copy button")) copy(data.copied);
+    if (event.target.closest?.(".st-key-copy button:enabled")) copy(data.copied);
   });
   return () => listeners.abort();
 }
