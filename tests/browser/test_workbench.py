@@ -102,3 +102,20 @@ def test_a_draft_from_another_tab_is_kept_as_a_note(served, page):
     expect(page.get_by_text("1 of 2 sentences supported")).to_be_visible()
     notes = served.call("GET", f"/api/notes?notebook_id={notebook}")
     assert [note["content"] for note in notes] == ["Walking reduced falls by 18%."]
+
+
+def test_a_correction_survives_one_made_elsewhere_and_asks_before_replacing_it(served, page):
+    notebook = served.notebook("Two corrections")
+    source = served.upload(notebook, "Oslo.pdf", paper("Oslo"))
+    body = {"notebook_id": notebook, "questions": ["Method"], "model_override": "quotes"}
+    matrix = served.call("POST", "/api/matrices", json=body)
+    eventually(lambda: served.call("GET", f"/api/matrices/{matrix['id']}")["status"] == "completed")
+    page.goto(f"{served.url}/review?notebook={notebook}")
+    page.locator('.matrix a[href^="#cell-"]').click()
+    page.get_by_role("dialog").get_by_role("textbox").fill("Mine")
+    cell = f"/api/matrices/{matrix['id']}/columns/{matrix['columns'][0]['id']}/cells/{source}"
+    served.call("PUT", cell, json={"correction": "Theirs"})
+    page.get_by_role("button", name="Save").click()
+    expect(page.get_by_text("corrected elsewhere to “Theirs”")).to_be_visible()
+    page.get_by_role("button", name="Save").click()
+    expect(page.get_by_role("cell", name="Mine")).to_be_visible()

@@ -6,7 +6,7 @@ import streamlit as st
 
 from notebook_core.serving import workspace
 from notebook_core.text import counted
-from notebook_core.ui.dialogs import open_dialog, opener
+from notebook_core.ui.dialogs import opener
 from notebook_core.ui.feedback import action, problems_shown, show_problem
 from notebook_core.ui.markdown import escape
 from notebook_core.ui.place import here
@@ -26,7 +26,7 @@ def show_matrices() -> None:
         return
     wanted = st.query_params.get("matrix", "")
     matrix = workspace().matrices.get(wanted if wanted in titles else next(iter(titles)))
-    equip_page(lambda cell: open_dialog("Correct this cell", partial(dialogs.correct_cell, *cell.split("/")), "medium"))
+    equip_page(lambda cell: action(partial(dialogs.open_cell, *cell.split("/")))())
     _toolbar(matrix, titles)
     running = matrix.status == "running"
     with st.container(key="wide"):

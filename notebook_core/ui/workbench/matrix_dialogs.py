@@ -1,17 +1,20 @@
 """The forms that make and change a matrix."""
 
+from dataclasses import dataclass
+from functools import partial
+
 import streamlit as st
 
 from notebook_core.errors import NotFound
 from notebook_core.models.endpoints import QUOTES
 from notebook_core.serving import workspace
 from notebook_core.text import counted
-from notebook_core.ui.dialogs import close_dialog, confirm, submit
+from notebook_core.ui.dialogs import close_dialog, confirm, open_dialog, submit
 from notebook_core.ui.markdown import escape
 from notebook_core.ui.place import here
 from notebook_core.ui.workbench.keeping import PANDOC, offer
 from notebook_core.workbench.matrix.facets import FACETS, STARTERS
-from notebook_core.workbench.matrix.records import Matrix
+from notebook_core.workbench.matrix.records import NOT_REPORTED, Cell, Matrix
 
 
 def new_matrix() -> None:
@@ -52,21 +55,44 @@ def edit_matrix(matrix: Matrix) -> None:
             close_dialog()
 
 
-def correct_cell(matrix_id: str, source_id: str, column_id: str) -> None:
-    matrices = workspace().matrices
-    matrix = matrices.get(matrix_id)
+@dataclass
+class _CellEditor:
+    """The form is drawn from `opened`, so a change elsewhere cannot reset it. `seen` is the last correction shown."""
+
+    matrix_id: str
+    source_id: str
+    column_id: str
+    label: str
+    opened: Cell
+    seen: str | None
+
+
+def open_cell(matrix_id: str, source_id: str, column_id: str) -> None:
+    matrix = workspace().matrices.get(matrix_id)
     if (cell := matrix.cells.get((source_id, column_id))) is None:
         raise NotFound("That cell is no longer in the matrix.")
     question = next(column.question for column in matrix.columns if column.id == column_id)
+    label = f"{workspace().sources.get(source_id).short_name}: {question}"
+    editor = _CellEditor(matrix_id, source_id, column_id, label, cell, cell.correction)
+    open_dialog("Correct this cell", partial(_correct_cell, editor), "medium")
+
+
+def _correct_cell(editor: _CellEditor) -> None:
+    matrices, opened = workspace().matrices, editor.opened
     with st.form("correct-cell", border=False):
-        label = escape(f"{workspace().sources.get(source_id).short_name}: {question}")
-        text = st.text_area(label, cell.text or "", height=160, placeholder="Empty means not reported.")
+        text = st.text_area(escape(editor.label), opened.text or "", 160, placeholder="Empty means not reported.")
         st.caption("Your text is kept whenever the matrix is filled again.")
         with st.container(horizontal=True, horizontal_alignment="right"):
             saving = st.form_submit_button("Save", type="primary")
-            undoing = cell.correction is not None and st.form_submit_button("Undo my correction")
-    if undoing or (saving and text != (cell.text or "")):
-        matrices.correct(matrix_id, source_id, column_id, None if undoing else text)
+            undoing = opened.correction is not None and st.form_submit_button("Undo my correction")
+    if undoing or (saving and text != (opened.text or "")):
+        current = matrices.get(editor.matrix_id).cells.get((editor.source_id, editor.column_id))
+        if current and current.correction not in (None, editor.seen):
+            editor.seen = current.correction
+            theirs = escape(current.text or NOT_REPORTED)
+            st.warning(f"This cell was corrected elsewhere to “{theirs}”. Choose again to replace that.")
+            return
+        matrices.correct(editor.matrix_id, editor.source_id, editor.column_id, None if undoing else text)
     if saving or undoing:
         close_dialog()
 
