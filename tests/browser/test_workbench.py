@@ -119,3 +119,24 @@ def test_a_correction_survives_one_made_elsewhere_and_asks_before_replacing_it(s
     expect(page.get_by_text("corrected elsewhere to “Theirs”")).to_be_visible()
     page.get_by_role("button", name="Save").click()
     expect(page.get_by_role("cell", name="Mine")).to_be_visible()
+
+
+def test_a_note_that_is_only_a_title_is_kept_and_shown_once(served, page):
+    notebook = served.notebook("Jotting")
+    page.goto(f"{served.url}/notes?notebook={notebook}&note=new&edit=1")
+    for title in ("Ask Kim", "Ask Kim about the dose"):
+        page.get_by_label("Title").fill(title)
+        eventually(lambda title=title: notes_in(served, notebook) == {title: title})
+    page.get_by_role("button", name="Done").click()
+    expect(page.get_by_role("button", name="Delete")).to_be_visible()
+    expect(page.get_by_test_id("stMain").get_by_text("Ask Kim about the dose")).to_have_count(1)
+
+
+def test_the_last_words_typed_are_saved_on_leaving_the_page(served, page):
+    notebook = served.notebook("Leaving")
+    note = served.call("POST", "/api/notes", json={"notebook_id": notebook, "title": "Plan", "content": "Start."})["id"]
+    page.goto(f"{served.url}/notes?notebook={notebook}&note={note}&edit=1")
+    expect(page.get_by_text("Saved just now")).to_be_visible()
+    page.get_by_label("Note", exact=True).fill("Last words.")
+    page.get_by_role("link", name="Review").click()
+    eventually(lambda: notes_in(served, notebook) == {"Plan": "Last words."}, 20)

@@ -92,7 +92,15 @@ def _read(note: Note) -> None:
         icon_button("Export", "download", "export-note", pandoc_opener(partial(workspace().exports.note, note)))
         icon_button("Delete", "delete", "delete-note", opener("Delete this note?", partial(_delete, note)))
     cited = tuple(citation for citation in note.citations if citation.number in marker_numbers(note.content))
-    show_answer(Answer(content=note.content, citations=cited), note.id)
+    show_answer(Answer(content=_below_title(note), citations=cited), note.id)
+
+
+def _below_title(note: Note) -> str:
+    """A note with no title is named by its first line, which need not be shown twice."""
+    first, _, rest = note.content.lstrip("\n").partition("\n")
+    repeated = first.lstrip("#").strip() == note.title and not marker_numbers(first)
+    # A plain first line with more right below it may be the start of a paragraph or of a table.
+    return rest if repeated and (first.startswith("#") or not rest.partition("\n")[0].strip()) else note.content
 
 
 def _edit(editor: _Editor) -> None:
@@ -129,7 +137,10 @@ def _edit(editor: _Editor) -> None:
 
 def _save(editor: _Editor, title: str, content: str) -> None:
     notes, before = workspace().notes, editor.saved
-    if before is None and not content.strip():
+    if not content.strip() and (before is None or before.content == before.title):
+        # A note cannot be empty, and a thought jotted down as a title is still worth keeping.
+        content = one_line(title, 160)
+    if before is None and not content:
         return
     try:
         editor.saved = (
