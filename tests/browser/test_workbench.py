@@ -140,3 +140,12 @@ def test_the_last_words_typed_are_saved_on_leaving_the_page(served, page):
     page.get_by_label("Note", exact=True).fill("Last words.")
     page.get_by_role("link", name="Review").click()
     eventually(lambda: notes_in(served, notebook) == {"Plan": "Last words."}, 20)
+
+
+def test_a_note_found_in_another_notebook_opens_in_that_notebook(served, page):
+    notebook, other = served.notebook("Here"), served.notebook("Marsupials")
+    served.call("POST", "/api/notes", json={"notebook_id": other, "content": "Quokkas smile."})
+    page.goto(f"{served.url}/search?notebook={notebook}&q=quokkas&everywhere=true")
+    expect(page.get_by_text("in Marsupials")).to_be_visible()
+    page.get_by_role("link", name="Quokkas smile").click()
+    expect(page).to_have_title("Notes · Marsupials · Research Notebook")

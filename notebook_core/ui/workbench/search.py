@@ -3,6 +3,8 @@
 import streamlit as st
 
 from notebook_core.chat.search import ChatHit
+from notebook_core.library.records import Notebook
+from notebook_core.serving import workspace
 from notebook_core.text import one_line
 from notebook_core.ui import navigation
 from notebook_core.ui.markdown import escape
@@ -15,16 +17,19 @@ from notebook_core.workbench.search import Hit
 
 def show_hit(hit: Hit) -> None:
     source, label = hit.source, escape(hit.citation.label)
+    notebook = _home(source.id)
     with st.container(border=True, gap="xxsmall"):
         with st.container(horizontal=True, vertical_alignment="center", gap="xsmall"):
             if source.is_note:
-                params = here().params(note=source.id)
+                params = {"notebook": notebook.id, "note": source.id}
                 st.page_link(navigation.NOTES, label=label, icon=":material/sticky_note_2:", query_params=params)
             else:
                 key = f"hit-{source.id}-{hit.citation.page}"
                 st.button(label, key=key, size="small", on_click=open_viewer, args=(hit.citation,))
                 if source.title != source.short_name:
                     st.caption(escape(one_line(source.title, 80)), width="content")
+            if notebook.id != here().notebook.id:
+                st.caption(f"in {escape(notebook.name)}", width="content")
         st.markdown("".join(map(_piece, hit.snippet)))
 
 
@@ -34,6 +39,12 @@ def show_chat_hit(hit: ChatHit) -> None:
         title = escape(hit.session_title or "Chat")
         st.page_link(navigation.CHAT, label=title, icon=":material/forum:", query_params=params)
         st.markdown(marked(hit.before, hit.match, hit.after))
+
+
+def _home(source_id: str) -> Notebook:
+    """The open notebook, unless only others hold the source."""
+    holders = workspace().sources.notebooks_of(source_id)
+    return next((n for n in (here().notebook, *here().notebooks) if n.id in holders), here().notebook)
 
 
 def _piece(piece: Piece) -> str:
