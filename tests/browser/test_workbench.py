@@ -2,6 +2,7 @@ import csv
 
 from playwright.sync_api import expect
 
+from tests.support.browsing import choose
 from tests.support.waiting import eventually
 from tests.workbench.papers import TOWNS, paper
 
@@ -149,3 +150,14 @@ def test_a_note_found_in_another_notebook_opens_in_that_notebook(served, page):
     expect(page.get_by_text("in Marsupials")).to_be_visible()
     page.get_by_role("link", name="Quokkas smile").click()
     expect(page).to_have_title("Notes · Marsupials · Research Notebook")
+
+
+def test_deleting_a_transformation_asks_first(served, page):
+    made = served.call("POST", "/api/transformations", json={"title": "Threats", "prompt": "List the threats."})
+    page.goto(f"{served.url}/review?notebook={served.notebook('Prompts')}&tool=Insights")
+    choose(page, page.get_by_role("button", name="Your own transformations"), "Threats")
+    page.get_by_role("button", name="Delete").click()
+    expect(page.get_by_text("Its insights stay")).to_be_visible()
+    assert served.http.get(f"/api/transformations/{made['id']}").is_success
+    page.get_by_role("button", name="Delete transformation").click()
+    eventually(lambda: served.http.get(f"/api/transformations/{made['id']}").status_code == 404)

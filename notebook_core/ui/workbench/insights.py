@@ -8,7 +8,7 @@ import streamlit as st
 from notebook_core.serving import workspace
 from notebook_core.ui import navigation
 from notebook_core.ui.answers import show_answer
-from notebook_core.ui.dialogs import close_dialog, confirm, opener
+from notebook_core.ui.dialogs import close_dialog, confirm, open_dialog, opener
 from notebook_core.ui.feedback import action, show_problem
 from notebook_core.ui.markdown import escape
 from notebook_core.ui.place import here
@@ -84,13 +84,18 @@ def _edit(old: Transformation | None) -> None:
             saving = st.form_submit_button("Save", type="primary")
             deleting = old is not None and st.form_submit_button("Delete")
     if old and deleting:
-        transformations.delete(old.id)
+        open_dialog("Delete this transformation?", partial(_delete_transformation, old))
     elif old and saving:
         transformations.update(old.id, title, prompt, old.description)
     elif saving:
         transformations.create(title, prompt)
-    if saving or deleting:
+    if saving:
         close_dialog()
+
+
+def _delete_transformation(old: Transformation) -> None:
+    st.markdown(f"**{escape(old.title)}** and its prompt will be deleted for good. Its insights stay.")
+    confirm("Delete transformation", partial(workspace().transformations.delete, old.id))
 
 
 def _delete(insight: Insight) -> None:
