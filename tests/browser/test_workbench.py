@@ -161,3 +161,10 @@ def test_deleting_a_transformation_asks_first(served, page):
     assert served.http.get(f"/api/transformations/{made['id']}").is_success
     page.get_by_role("button", name="Delete transformation").click()
     eventually(lambda: served.http.get(f"/api/transformations/{made['id']}").status_code == 404)
+
+
+def test_an_import_lists_each_entry_that_it_skipped(served, page):
+    page.goto(f"{served.url}/review?notebook={served.notebook('References')}&tool=Bibliography")
+    content = b"@article{a,title={x\n@article{b,title={y\n@book{c,title={Sound}}"
+    page.locator("input[type=file]").set_input_files({"name": "a.bib", "mimeType": "text/plain", "buffer": content})
+    expect(page.get_by_test_id("stMain").get_by_role("listitem").filter(has_text="is malformed")).to_have_count(2)

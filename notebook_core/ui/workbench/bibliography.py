@@ -17,6 +17,8 @@ from notebook_core.ui.workbench.keeping import offer
 from notebook_core.workbench.bibliography.entries import Entry
 from notebook_core.workbench.bibliography.parsing import LARGEST_FILE
 
+_MOST_PROBLEMS = 20
+
 
 def show_bibliography() -> None:
     space, notebook_id = workspace(), here().notebook.id
@@ -32,6 +34,9 @@ def show_bibliography() -> None:
         max_upload_size=LARGEST_FILE // 10**6,
         on_change=action(partial(_import, key)),
     )
+    if skipped := st.session_state.get(f"skipped-{notebook_id}"):
+        listed = "".join(f"\n- {escape(problem)}" for problem in skipped[:_MOST_PROBLEMS])
+        st.warning(f"The last import skipped {counted(len(skipped), 'entry', 'entries')}.\n{listed}")
     imported = space.bibliography.entries(notebook_id)
     keys = {entry.source_id: entry.key for entry in space.bibliography.citable(notebook_id)}
     matched = {entry.source_id for entry in imported if entry.source_id}
@@ -63,8 +68,7 @@ def _import(key: str) -> None:
         notify(
             f"Read {counted(done.added + done.updated, 'entry', 'entries')}, and matched {done.matched:,} to sources."
         )
-        if done.problems:
-            notify(f"Skipped {counted(len(done.problems), 'entry', 'entries')}. {done.problems[0]}", failed=True)
+        st.session_state[f"skipped-{here().notebook.id}"] = done.problems
 
 
 def _choose(source: Source, entries: Sequence[Entry]) -> None:
@@ -75,7 +79,11 @@ def _choose(source: Source, entries: Sequence[Entry]) -> None:
             escape(source.title),
             ["", *names],
             0 if current is None else current + 1,
-            lambda key: names.get(key, "No entry: use the source's own details"),
+            lambda key: names.get(key, "No entry: cite it by the details it has now"),
+        )
+        st.caption(
+            "The source takes the entry's title, authors, year and DOI, in every notebook. "
+            "To change them back, choose Edit details on its page."
         )
         if submit():
             workspace().bibliography.choose(here().notebook.id, source.id, key or None)
