@@ -61,12 +61,14 @@ def ground(reply: str, prompt: Prompt, checker: ClaimChecker, *, stopped: bool =
 
     citations = tuple(excerpt.cite(n, prompt.sources[excerpt.passage.source_id]) for excerpt, n in numbers.items())
     status = "stopped" if stopped else _status(sentences, claims)
+    # An answer with nothing to click would leave the reader no way to check it.
+    unsourced = bool(claims) and not citations and not any(claim.suggested for claim in claims)
     return Answer(
         content="".join(pieces),
         status=status,
         citations=citations,
         claims=tuple(claims),
-        closest=_closest(prompt) if status == "no_evidence" else (),
+        closest=_closest(prompt) if status == "no_evidence" or unsourced else (),
         trace=with_use(prompt.trace, citations, prompt.sources),
     )
 

@@ -26,7 +26,6 @@ _DESCRIBED = re.compile(
     rf"|\b(?:the ){DOCUMENT} (?:on|about|titled|called) (?P<after>[^,.?!]+)|[\"“](?P<quoted>[^\"”]{{8,}})[\"”]",
     re.IGNORECASE,
 )
-_REPORTS = r"(?:say|find|show|report|propose|use|argue|claim|conclude|describe|define|evaluate|measure|mean|do)"
 _SHORTEST_TITLE_WORDS = 4
 
 
@@ -103,9 +102,11 @@ def _author_mentions(question: str, family: str, year: int | None) -> Iterator[r
         if match["year"] and year and abs(int(match["year"]) - year) > 1:
             continue
         lead = (match["lead"] or "").lower()
-        reports = (
-            lead.startswith("d") and family in match.group() and re.match(rf" {_REPORTS}\b", question[match.end() :])
+        # "What does Nogueira propose?", but not "Does Parkinson disease run in families?"
+        asked_of = lead.startswith("d") and re.search(
+            r"\b(?:what|which|how|why|where)\b", question[: match.start()], re.I
         )
+        reports = asked_of and family in match.group() and question[match.end() :].startswith(" ")
         if match["others"] or match["year"] or match["work"] or reports or lead.endswith(("to ", "by ")):
             yield match
 

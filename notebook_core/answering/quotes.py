@@ -1,6 +1,7 @@
 """Pick the few sentences that answer a question, or find that none does."""
 
 import math
+import re
 import zlib
 from collections import Counter
 from collections.abc import Collection, Sequence
@@ -58,6 +59,8 @@ class QuotePicker:
         """`passages` are a search's results, best first. Sentences whose `fingerprint` is in `seen` are passed over."""
         match = _WordMatch(question, passages)
         scores = {excerpt: score for excerpt, score in match.candidates() if fingerprint(excerpt.text) not in seen}
+        # A heading or a byline can match a question perfectly and say nothing.
+        scores = {excerpt: score for excerpt, score in scores.items() if not _is_label(excerpt)} or scores
         if not scores:
             return Quotes(False)
         ranked = sorted(scores, key=lambda excerpt: -scores[excerpt])
@@ -84,6 +87,10 @@ class QuotePicker:
             read.append(excerpt)
         with self._encoders.foreground():
             return dict(zip(read, map(float, reranker.score(question, [e.text for e in read])), strict=True))
+
+
+def _is_label(excerpt: Excerpt) -> bool:
+    return len(excerpt.terms) < 4 and not excerpt.is_prose and not re.search(r"[\d.:|。]", excerpt.text)
 
 
 def fingerprint(text: str) -> int:

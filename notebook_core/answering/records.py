@@ -62,7 +62,7 @@ class Trace(Record):
 class Answer(Record):
     """`content` is Markdown with `[n]` markers, unless `quoted`: then it is the sources' plain text with markers.
 
-    `closest` holds the nearest passages of an answer whose status is "no_evidence".
+    `closest` holds the nearest passages of an answer that has no evidence, or cites none.
     """
 
     content: str

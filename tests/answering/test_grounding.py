@@ -79,6 +79,11 @@ def test_each_fact_from_one_passage_opens_on_its_own_sentence():
     ]
 
 
+def test_an_answer_that_rests_on_no_passage_still_offers_the_closest():
+    answer = grounded("Honeybees navigate by polarised light.")
+    assert (answer.status, answer.citations, bool(answer.closest)) == ("complete", (), True)
+
+
 def test_a_models_own_reference_list_is_dropped():
     answer = grounded("It enrolled 412 patients [1].\n\n**References**\n[1] Smith, J. (1999). Invented. Nature.")
     assert answer.content == "It enrolled 412 patients [1]."

@@ -41,6 +41,7 @@ SOURCES = (
         ("Which dataset does each paper use?", "survey", []),
         ("How do Karpukhin et al. and He et al. train their models?", "survey", ["dpr", "resnet"]),
         ("What batch size does Karpukhin use?", "lookup", ["dpr"]),
+        ("What does Karpukhin compare against?", "lookup", ["dpr"]),
         ("In resnet.pdf, how deep is the network?", "lookup", ["resnet"]),
         ("How deep is the network in the residual learning paper?", "lookup", ["resnet"]),
         ("Summarise the effect of batch size", "lookup", []),

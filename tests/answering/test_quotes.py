@@ -31,6 +31,11 @@ def test_a_heading_finds_its_sentence_and_is_left_out_of_the_quote():
     assert first_quote("Which datasets?", section) == "We use reviews of restaurants and laptops."
 
 
+def test_a_byline_is_not_an_answer():
+    front = passage("Skerry Point Trust\n\nThe trust repaints the tower of the lighthouse every spring.")
+    assert first_quote("What is the work of the Skerry Point Trust?", front).startswith("The trust repaints")
+
+
 def test_prose_wins_over_a_reference_list_entry():
     entry = passage("Dense passage retrieval for question answering. In Proceedings of EMNLP.", 9, "References")
     prose = passage("Dense passage retrieval encodes each passage as one vector.")
