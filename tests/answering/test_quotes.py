@@ -32,8 +32,8 @@ def test_a_heading_finds_its_sentence_and_is_left_out_of_the_quote():
 
 
 def test_a_byline_is_not_an_answer():
-    front = passage("Skerry Point Trust\n\nThe trust repaints the tower of the lighthouse every spring.")
-    assert first_quote("What is the work of the Skerry Point Trust?", front).startswith("The trust repaints")
+    byline, prose = passage("Skerry Point Trust"), passage("The trust repaints the tower every spring.", 2)
+    assert first_quote("What does the Skerry Point Trust do?", byline, prose) == prose.text
 
 
 def test_prose_wins_over_a_reference_list_entry():
