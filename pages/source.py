@@ -33,7 +33,9 @@ if source:
         show_insights(source.id)
     if source.page_count:
         with st.container(horizontal=True, vertical_alignment="center"):
-            number = st.pagination(source.page_count, key=f"reading-{source.id}") if source.page_count > 1 else 1
+            number = st.number_input(
+                "Go to page", 1, source.page_count, key=f"reading-{source.id}", width=150, label_visibility="collapsed"
+            )
             page = space.sources.page(source.id, number)
             st.caption(escape(page_position(source, page)))
             as_text = source.pictured and st.toggle("Text as read")

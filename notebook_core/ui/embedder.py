@@ -6,6 +6,7 @@ from notebook_core.models.encoders import LOCAL_EMBEDDERS
 from notebook_core.serving import workspace
 from notebook_core.ui.feedback import action, notify, problems_shown
 from notebook_core.ui.markdown import escape
+from notebook_core.ui.sources import search_problem
 
 _LOCAL = "Another local model"
 _ENDPOINT = "An endpoint"
@@ -45,9 +46,8 @@ def _progress() -> tuple[float, bool]:
     """The share of passages embedded, and whether that is going to change."""
     space = workspace()
     vectors = space.index.vector_progress([source.id for source in space.sources.all() if source.askable]).values()
-    stalled = space.encoders.status.state == "failed" or space.index.problem
     moving = space.encoders.status.state != "ready" or not all(progress.complete for progress in vectors)
-    return sum(v.done for v in vectors) / (sum(v.total for v in vectors) or 1), moving and not stalled
+    return sum(v.done for v in vectors) / (sum(v.total for v in vectors) or 1), moving and not search_problem()
 
 
 def _status(watching: bool) -> None:
@@ -55,8 +55,8 @@ def _status(watching: bool) -> None:
     (share, moving), status = _progress(), space.encoders.status
     if watching and not moving:
         st.rerun()
-    if status.state == "failed" or space.index.problem:
-        st.warning(escape(space.index.problem or status.message), icon=":material/warning:")
+    if problem := search_problem():
+        st.warning(escape(problem), icon=":material/warning:")
         if st.button("Retry", icon=":material/refresh:", on_click=action(space.encoders.retry)):
             st.rerun()
     elif status.state == "ready" and moving:

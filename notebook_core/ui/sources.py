@@ -102,18 +102,24 @@ def show_actions(source: Source) -> None:
 
 
 def show_search_status() -> None:
-    space = workspace()
-    if space.encoders.status.state in ("downloading", "failed"):
-        st.caption(f":material/info: {escape(space.encoders.status.message)}")
-    elif space.index.problem:
-        st.caption(f":material/info: {escape(space.index.problem)}")
+    status = workspace().encoders.status
+    if message := status.message if status.state == "downloading" else search_problem():
+        st.caption(f":material/info: {escape(message)}")
+
+
+def search_problem() -> str | None:
+    """Why vectors are not coming. A download under way is no problem."""
+    status = workspace().encoders.status
+    if status.state == "downloading":
+        return None
+    return status.message if status.state == "failed" else workspace().index.problem
 
 
 def _busy(sources: Sequence[Source]) -> bool:
     space = workspace()
     if any(source.in_progress for source in sources):
         return True
-    if space.encoders.status.state == "failed" or space.index.problem:
+    if search_problem():
         return False
     vectors = space.index.vector_progress([source.id for source in sources if source.askable])
     return not all(progress.complete for progress in vectors.values())
