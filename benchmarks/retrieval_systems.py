@@ -3,6 +3,7 @@
 import logging
 import time
 from collections.abc import Mapping, Sequence
+from contextlib import ExitStack
 from functools import cache
 from pathlib import Path
 
@@ -18,9 +19,11 @@ from notebook_core.reading.document import Document, Heading, Page
 from notebook_core.reading.reader import Reader
 from notebook_core.retrieval.index import PassageIndex
 from notebook_core.retrieval.passage_store import batches
-from notebook_core.storage.catalog import Catalog
+from notebook_core.retrieval.shared_vectors import open_vectors
+from notebook_core.settings import Settings
 from notebook_core.storage.identity import now
 from notebook_core.storage.schema import library
+from notebook_core.storage.stores import open_stores
 from notebook_core.text import storable
 
 Documents = Mapping[str, Path | Entry]
@@ -58,10 +61,13 @@ class Ours:
 
     name = "Research Notebook"
 
-    def __init__(self, folder: Path, encoders: Encoders) -> None:
+    def __init__(self, folder: Path, encoders: Encoders, environment: Mapping[str, str] | None = None) -> None:
+        settings = Settings.from_environment({"NOTEBOOK_DATA_DIR": str(folder), **(environment or {})})
+        self._opened = ExitStack()
+        stores = self._opened.enter_context(open_stores(settings))
         self._reader = Reader()
-        self._catalog = Catalog(folder / "catalog.sqlite")
-        self._index = PassageIndex(self._catalog, encoders, folder / "vectors")
+        self._catalog = stores.catalog
+        self._index = PassageIndex(self._catalog, encoders, open_vectors(settings, stores))
         self._index.start()
         self._sources: dict[str, list[str]] = {}
         self.read = cache(self._read)
@@ -87,7 +93,7 @@ class Ours:
 
     def close(self) -> None:
         self._index.close()
-        self._catalog.close()
+        self._opened.close()
         self._reader.close()
 
     def _add_source(self, connection: Connection, source_id: str, document: Path | Entry) -> None:
@@ -114,11 +120,11 @@ class Textbook:
     def __init__(self, folder: Path, embedder: Embedder) -> None:
         # Imported only now that the encoders have switched onnxruntime's telemetry off.
         from chromadb import PersistentClient
-        from chromadb.config import Settings
+        from chromadb.config import Settings as ChromaSettings
 
         logging.getLogger("pypdf").setLevel(logging.ERROR)
         self._embedder = embedder
-        self._client = PersistentClient(folder / "textbook", Settings(anonymized_telemetry=False))
+        self._client = PersistentClient(folder / "textbook", ChromaSettings(anonymized_telemetry=False))
         self._splitter = RecursiveCharacterTextSplitter(chunk_size=1000, chunk_overlap=200)
         self._chunks: dict[str, list[Hit]] = {}
         self._pages = cache(_plain_pages)

@@ -37,6 +37,10 @@ class StorageError(NotebookError):
     """The disk or a database refused to read or write."""
 
 
+class Unavailable(StorageError):
+    """A database server cannot be reached for now. The same work may succeed later."""
+
+
 class ModelError(NotebookError):
     """A model could not be loaded, or its endpoint failed."""
 

@@ -4,6 +4,8 @@ import logging
 import threading
 from collections.abc import Callable
 
+from notebook_core.errors import Unavailable
+
 logger = logging.getLogger(__name__)
 _RETRY_SECONDS = 5.0
 
@@ -41,6 +43,9 @@ class Worker:
             try:
                 if not self._step():
                     self._woken.wait(self._poll_seconds)
+            except Unavailable as error:
+                logger.warning("%s will try again: %s", self._thread.name, error)
+                self._woken.wait(_RETRY_SECONDS)
             except Exception:
                 logger.exception("%s failed and will try again", self._thread.name)
                 self._woken.wait(_RETRY_SECONDS)

@@ -28,6 +28,7 @@ from notebook_core.models.endpoints import Endpoints
 from notebook_core.reading.reader import Reader
 from notebook_core.removal import Removal
 from notebook_core.retrieval.index import PassageIndex
+from notebook_core.retrieval.shared_vectors import open_vectors
 from notebook_core.settings import Settings
 from notebook_core.storage.stores import open_stores
 from notebook_core.tasks import Tasks
@@ -79,15 +80,18 @@ class Workspace:
     def _open_library(self, encoders: Encoders | None, reader: Reader | None) -> None:
         catalog, settings = self.catalog, self.settings
         if encoders is None:
-            encoders = Encoders(settings.model_cache_dir, stored_embedder(catalog, self.secrets))
+            encoders = Encoders(settings.model_cache_dir, stored_embedder(self.stores))
             self._parts.callback(encoders.close)
             encoders.start()
         if reader is None:
             reader = Reader()
             self._parts.callback(reader.close)
         self.encoders = encoders
-        self.embedder = EmbedderSetting(catalog, self.secrets, encoders)
-        self.index = PassageIndex(catalog, encoders, settings.data_dir / "vectors")
+        self.embedder = EmbedderSetting(self.stores, encoders)
+        if self.stores.shared:
+            self._parts.callback(self.embedder.follower.close)
+            self.embedder.follower.start()
+        self.index = PassageIndex(catalog, encoders, open_vectors(settings, self.stores))
         self._parts.callback(self.index.close)
         self.index.start()
         self.notebooks = Notebooks(catalog, self.index)
@@ -102,7 +106,7 @@ class Workspace:
         )
         self._parts.callback(self.ingestion.close)
         self.ingestion.start()
-        self.intake = Intake(catalog, self.sources, self.originals, self.secrets, self.index, self.ingestion)
+        self.intake = Intake(self.stores, self.sources, self.index, self.ingestion)
         self.viewing = Viewing(self.sources, self.originals, self.secrets, reader)
 
     def _open_chat(self) -> None:
@@ -113,9 +117,11 @@ class Workspace:
         self.memories = Memories(self.checkpoints, self.notebooks)
         self.chat_search = ChatSearch(catalog)
         threads, ledger = Threads(build_graph(self.answerer, self.checkpoints), self.checkpoints), Ledger(catalog)
-        runner = Runner(self.sessions, threads, ledger, locks, self.sources, self.ingestion, self.endpoints)
+        runner = Runner(self.sessions, threads, ledger, self.stores, self.sources, self.ingestion, self.endpoints)
         self._parts.callback(runner.close)
         runner.repair()
+        if self.stores.shared:
+            runner.watcher.start()
         self.chat = Conversations(self.sessions, threads, ledger, runner, locks)
         self.erasure = Erasure(self.stores, threads, self.chat)
         self._parts.callback(self.erasure.worker.close)

@@ -13,6 +13,8 @@ from notebook_core.workspace import Workspace
 from tests.support.model import ScriptedModel
 from tests.support.server import clean_environment
 
+pytest_plugins = ["tests.support.shared_fixtures"]
+
 hypothesis_settings.register_profile(
     "seeded", derandomize=True, deadline=None, database=None, suppress_health_check=list(HealthCheck)
 )
@@ -45,12 +47,14 @@ def model():
 
 
 @pytest.fixture
-def open_workspace(tmp_path, encoders, reader):
+def open_workspace(back_end, tmp_path, encoders, reader):
     """Opens the test's data folder, again after a close. Keyword arguments are environment variables."""
     with ExitStack() as opened:
 
         def open_workspace(**environment):
             environment = {**clean_environment(), "NOTEBOOK_DATA_DIR": str(tmp_path / "data"), **environment}
+            if "NOTEBOOK_DATABASE_URL" not in environment:
+                environment |= back_end(environment["NOTEBOOK_DATA_DIR"])
             workspace = Workspace(Settings.from_environment(environment), encoders=encoders, reader=reader)
             return opened.enter_context(workspace)
 

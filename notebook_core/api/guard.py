@@ -24,6 +24,7 @@ _POLICY = "img-src 'self' data: blob:; media-src 'self' data: blob:; frame-ances
 # As in Open Notebook. None of them tells anything about the data.
 _OPEN_PATHS = frozenset(("/health", "/api/auth/status", "/api/config", *DOCUMENTATION_PATHS))
 _NOT_PAGES = ("/api/", "/chat/", "/media/", "/_stcore/")
+_HEALTH = ("http", "/health")
 
 
 class Guard:
@@ -40,7 +41,8 @@ class Guard:
             return await self._app(scope, receive, send)
         try:
             space = self._workspace()
-            if space.settings.password and self._login is None:
+            # A health check must not wait for the database, nor fail with it.
+            if space.settings.password and self._login is None and (scope["type"], scope["path"]) != _HEALTH:
                 # Made on the event loop, once, so that two first requests cannot make two secrets.
                 self._login = Login(Cookies(space.secrets, space.settings.password), Tries(space.settings.password))
         except StorageError as error:
@@ -62,7 +64,7 @@ class Guard:
             if request.method != "POST":
                 return RedirectResponse("/", 303)
             return await (login.sign_in if path == "/login" else login.sign_out)(request)
-        if path in _OPEN_PATHS or login.cookies.is_valid(request.cookies.get(login.cookies.name, "")):
+        if path in _OPEN_PATHS or await login.cookies.admits(request.cookies.get(login.cookies.name, "")):
             return None
         scheme, _, text = request.headers.get("authorization", "").partition(" ")
         if scheme.lower() == "bearer" and (given := text.encode("latin-1").strip()):
@@ -82,17 +84,17 @@ class Guard:
     async def _connect(self, scope: Scope, receive: Receive, send: Send) -> None:
         request, login = HTTPConnection(scope), self._login
 
-        def signed_in() -> bool:
-            return login is None or login.cookies.is_valid(request.cookies.get(login.cookies.name, ""))
+        async def signed_in() -> bool:
+            return login is None or await login.cookies.admits(request.cookies.get(login.cookies.name, ""))
 
         async def receive_while_signed_in() -> Message:
             message = await receive()
-            if message["type"] != "websocket.receive" or signed_in():
+            if message["type"] != "websocket.receive" or await signed_in():
                 return message
             await send({"type": "websocket.close", "code": 1008})
             return {"type": "websocket.disconnect", "code": 1008}
 
-        if not signed_in():
+        if not await signed_in():
             return await WebSocketClose(1008)(scope, receive, send)
         if origin := request.headers.get("origin"):
             # The origin has passed. Where a proxy has changed Host, Streamlit would check it again, by asking a

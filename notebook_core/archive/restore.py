@@ -19,11 +19,16 @@ from notebook_core.settings import Settings
 from notebook_core.storage.faults import storage_faults
 from notebook_core.storage.folder_lock import FolderLock
 from notebook_core.storage.identity import now
+from notebook_core.storage.migrations import LEDGER, revisions
 from notebook_core.version import VERSION
 
 # Vectors go because they are known by passage id. Keys go because the backup's endpoints may be at other addresses.
 _REPLACED = ("sqlite-db", "originals", "vectors", "secrets.json")
-_TABLES = {"catalog.sqlite": "sessions, sources", "checkpoints.sqlite": "data_folder", "memory.sqlite": "store"}
+_TABLES = {
+    "catalog.sqlite": f"sessions, sources, {LEDGER}",
+    "checkpoints.sqlite": "data_folder",
+    "memory.sqlite": "store",
+}
 
 
 @dataclass(frozen=True)
@@ -91,8 +96,10 @@ def _unpack(backup: Container, staging: Path, on_progress: Callable[[int, int], 
     for member, tables in _TABLES.items():
         if not _is_sound(staging / member, tables):
             raise backup.damaged(f"{member} is not a sound database")
-    # A hash names a file, so one with a path in it would reach outside the folder.
     with closing(sqlite3.connect(staging / "catalog.sqlite")) as catalog:
+        if catalog.execute(f"SELECT version_num FROM {LEDGER}").fetchone() not in [(known,) for known in revisions()]:
+            raise backup.newer()
+        # A hash names a file, so one with a path in it would reach outside the folder.
         if catalog.execute("SELECT 1 FROM sources WHERE content_hash GLOB '*[^a-z0-9-]*'").fetchone():
             raise backup.damaged("a source names a file outside the data folder")
 

@@ -54,7 +54,7 @@ class Conversations:
         """The messages of the branch that ends at this turn, by id."""
         messages = self._threads.messages(node.session_id, node.checkpoint_id)
         if len(messages) != node.message_count:
-            raise StorageError("Part of this conversation is missing from the checkpoint file. Restore a backup.")
+            raise StorageError("Part of this conversation is missing from the checkpoints. Restore a backup.")
         return {message.id: message for message in messages}
 
     def live(self, session_id: str) -> LiveTurn | None:
@@ -111,7 +111,7 @@ class Conversations:
         session, tree = self._acquire(session_id)
         try:
             if session.pending and session.head:
-                self._ledger.flag(session_id, "running")
+                self._ledger.flag(tree.get(session.head), "running")
                 return self._runner.launch(session, tree.get(session.head))
         except BaseException:
             self._locks.release(session_id)
@@ -121,16 +121,14 @@ class Conversations:
 
     def stop(self, session_id: str) -> None:
         """End the running turn, keeping what has been written so far."""
-        if live := self.live(session_id):
-            live.cancel.set()
-            live.join()
+        self._runner.stop(session_id)
 
     def switch(self, session_id: str, turn_id: str) -> None:
         """Show the branch through this turn."""
         session, tree = self._acquire(session_id)
         try:
             if (leaf := tree.leaf_under(turn_id)).id != session.head:
-                self._ledger.move_head(leaf, tree.next_shown())
+                self._ledger.move_head(session, leaf, tree.next_shown())
         finally:
             self._locks.release(session_id)
 

@@ -7,6 +7,7 @@ from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from functools import partial
 
+from langgraph.channels import DeltaChannel
 from langgraph.graph import END, START, StateGraph
 from langgraph.graph.state import CompiledStateGraph
 from langgraph.runtime import Runtime
@@ -21,7 +22,7 @@ from notebook_core.chat.live import LiveTurn
 from notebook_core.chat.memory import recall
 from notebook_core.chat.records import Message
 from notebook_core.chat.research import Research, Researcher
-from notebook_core.chat.state import ChatState, Summary, exchanges, to_stored
+from notebook_core.chat.state import ChatState, Summary, append, exchanges, to_stored
 from notebook_core.errors import Cancelled, ModelError
 from notebook_core.models.chat import ChatModel, Result
 from notebook_core.models.tokens import estimate_tokens
@@ -63,6 +64,7 @@ def build_graph(answerer: Answerer, checkpoints: Checkpoints) -> ChatGraph:
         graph.add_conditional_edges(node, _while_researching, ["investigate", "answer"])
     graph.add_edge("summarise", "answer")
     graph.add_edge("answer", END)
+    graph.channels["messages"] = DeltaChannel(append, list, snapshot_frequency=checkpoints.snapshot_frequency)
     return graph.compile(checkpointer=checkpoints.saver, store=checkpoints.store)
 
 
@@ -205,4 +207,4 @@ def _fit(earlier: Sequence[Exchange], tokens: int) -> int:
 
 def _leave_if_abandoned(live: LiveTurn) -> None:
     if live.abandoned:
-        raise Cancelled("The app was shut down before this was answered.")
+        raise Cancelled("The app was shut down, or another server took over, before this was answered.")

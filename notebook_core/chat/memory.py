@@ -8,12 +8,11 @@ from langgraph.store.base import BaseStore, Item
 from notebook_core.errors import InvalidInput, NotFound
 from notebook_core.library.notebooks import Notebooks
 from notebook_core.storage.checkpoints import Checkpoints
-from notebook_core.storage.faults import storage_faults
 from notebook_core.storage.identity import new_id, now
 from notebook_core.text import storable
 
 LONGEST_MEMORY = 2000
-_NAMESPACE = ("memories",)
+NAMESPACE = ("memories",)
 _PAGE = 500
 
 
@@ -33,13 +32,16 @@ class Memories:
         self._notebooks = notebooks
 
     def all(self) -> list[Memory]:
-        return _stored(self._checkpoints.store)
+        with self._checkpoints.using_memory():
+            return stored_memories(self._checkpoints.store)
 
     def reaching(self, notebook_id: str | None) -> list[Memory]:
-        return recall(self._checkpoints.store, notebook_id)
+        with self._checkpoints.using_memory():
+            return recall(self._checkpoints.store, notebook_id)
 
     def get(self, memory_id: str) -> Memory:
-        item = self._checkpoints.store.get(_NAMESPACE, memory_id)
+        with self._checkpoints.using_memory():
+            item = self._checkpoints.store.get(NAMESPACE, memory_id)
         if item is None:
             raise NotFound("That memory does not exist. It may have been deleted.")
         return _memory(item)
@@ -51,8 +53,8 @@ class Memories:
         return self._put(replace(self.get(memory_id), content=content, notebook_id=notebook_id))
 
     def delete(self, memory_id: str) -> None:
-        with storage_faults(self._checkpoints.path):
-            self._checkpoints.store.delete(_NAMESPACE, self.get(memory_id).id)
+        with self._checkpoints.using_memory():
+            self._checkpoints.store.delete(NAMESPACE, self.get(memory_id).id)
         self._checkpoints.scrub_memory()
 
     def _put(self, memory: Memory) -> Memory:
@@ -66,19 +68,19 @@ class Memories:
         if memory.notebook_id is not None:
             self._notebooks.get(memory.notebook_id)
         value = {"content": content, "notebook_id": memory.notebook_id, "created": memory.created.isoformat()}
-        with storage_faults(self._checkpoints.path):
-            self._checkpoints.store.put(_NAMESPACE, memory.id, value)
+        with self._checkpoints.using_memory():
+            self._checkpoints.store.put(NAMESPACE, memory.id, value)
         return replace(memory, content=content)
 
 
 def recall(store: BaseStore, notebook_id: str | None) -> list[Memory]:
     """What reaches a chat in this notebook, newest first."""
-    return [memory for memory in _stored(store) if memory.notebook_id in (None, notebook_id)]
+    return [memory for memory in stored_memories(store) if memory.notebook_id in (None, notebook_id)]
 
 
-def _stored(store: BaseStore) -> list[Memory]:
+def stored_memories(store: BaseStore) -> list[Memory]:
     items: list[Item] = []
-    while page := store.search(_NAMESPACE, limit=_PAGE, offset=len(items)):
+    while page := store.search(NAMESPACE, limit=_PAGE, offset=len(items)):
         items += page
     return sorted(map(_memory, items), key=lambda memory: memory.created, reverse=True)
 

@@ -2,6 +2,7 @@
 
 import logging
 import threading
+import time
 from contextlib import suppress
 
 from notebook_core.answering.evidence import Scope
@@ -13,13 +14,17 @@ from notebook_core.chat.sessions import Sessions
 from notebook_core.chat.state import TurnRequest
 from notebook_core.chat.threads import Threads
 from notebook_core.chat.tree import TurnNode
-from notebook_core.errors import Cancelled, NotebookError, StorageError
+from notebook_core.errors import Busy, Cancelled, NotebookError, NotFound, StorageError
 from notebook_core.library.ingestion import Ingestion
 from notebook_core.library.sources import Sources
 from notebook_core.models.endpoints import Endpoints
-from notebook_core.storage.locks import Locks
+from notebook_core.storage.stores import Stores
+from notebook_core.worker import Worker
 
 logger = logging.getLogger(__name__)
+
+_WATCH_SECONDS = 0.25
+_STOP_PATIENCE_SECONDS = 30.0
 
 
 class Runner:
@@ -28,7 +33,7 @@ class Runner:
         sessions: Sessions,
         threads: Threads,
         ledger: Ledger,
-        locks: Locks,
+        stores: Stores,
         sources: Sources,
         ingestion: Ingestion,
         endpoints: Endpoints,
@@ -36,11 +41,13 @@ class Runner:
         self._sessions = sessions
         self._threads = threads
         self._ledger = ledger
-        self._locks = locks
+        self._locks = stores.locks
         self._sources = sources
         self._ingestion = ingestion
         self._endpoints = endpoints
         self._live: dict[str, LiveTurn] = {}
+        # Needed only where other servers can ask for a stop, or take a session over.
+        self.watcher = Worker("watching turns", self._watch, _WATCH_SECONDS)
 
     def live(self, session_id: str) -> LiveTurn | None:
         return self._live.get(session_id)
@@ -52,6 +59,19 @@ class Runner:
         threading.Thread(target=self._run, args=(session, node, live), name="turn", daemon=True).start()
         return live
 
+    def stop(self, session_id: str) -> None:
+        """Returns once the turn has ended. One on another server is asked to stop by holding a lock named after it."""
+        if live := self.live(session_id):
+            live.cancel.set()
+            live.join()
+        elif not self._locks.ours(session_id) and (turn_id := self._running_turn(session_id)):
+            deadline = time.monotonic() + _STOP_PATIENCE_SECONDS
+            with self._locks.attempt(_stop_request(turn_id)):
+                while self._running_turn(session_id) == turn_id:
+                    if time.monotonic() > deadline:
+                        raise Busy("The server that is answering has not stopped yet. Try again in a moment.")
+                    time.sleep(_WATCH_SECONDS / 2)
+
     def settle(self, node: TurnNode) -> bool:
         """With the lock held: record the head turn's answer if a dead run got as far as finishing it."""
         if self._threads.answer_awaits_commit(node.session_id, node.id):
@@ -61,23 +81,38 @@ class Runner:
     def repair(self) -> None:
         """At start. Only sessions with the open-turn flag are looked at."""
         for session in self._sessions.flagged():
-            with self._locks.attempt(session.id) as ours:
+            with self._locks.attempt(session.id) as ours, suppress(NotFound):
                 if not ours:
                     continue
                 session, tree = self._sessions.with_tree(session.id)
                 try:
                     if session.pending and session.head and not self.settle(tree.get(session.head)):
-                        self._ledger.flag(session.id, "interrupted")
+                        self._ledger.flag(tree.get(session.head), "interrupted")
                 except StorageError as error:
                     logger.warning("%s was left as it is: %s", session.id, error)
 
     def close(self) -> None:
+        self.watcher.close()
         running = list(self._live.values())
         for live in running:
             live.abandoned = True
             live.cancel.set()
         for live in running:
             live.join(30)
+
+    def _running_turn(self, session_id: str) -> str | None:
+        session = self._sessions.find(session_id)
+        return session.head if session and session.pending == "running" else None
+
+    def _watch(self) -> bool:
+        # Not knowing is no reason to end a turn, and the turn's own writes report a database that stays away.
+        with suppress(StorageError):
+            for live in list(self._live.values()):
+                if not self._locks.ours(live.session_id):
+                    live.abandoned = True
+                if live.abandoned or self._locks.held(_stop_request(live.turn_id)):
+                    live.cancel.set()
+        return False
 
     def _run(self, session: Session, node: TurnNode, live: LiveTurn) -> None:
         failure: NotebookError | None = None
@@ -108,16 +143,20 @@ class Runner:
                 live.end(failure)
 
     def _record_answer(self, node: TurnNode) -> bool:
-        if answered := self._threads.answered(node.session_id, node.id):
+        if answered := self._threads.answered(node.session_id, node.id, node.question_id):
             self._ledger.close_turn(node, *answered)
         return answered is not None
 
     def _record_failure(self, node: TurnNode, failure: NotebookError) -> None:
+        with suppress(StorageError):
+            # Deleted through another server while the lock was away, so this run may have written after the erasure.
+            if self._sessions.find(node.session_id) is None:
+                self._threads.delete(node.session_id)
         if isinstance(failure, Cancelled):
             return
         self._sessions.unrecorded_errors[node.id] = str(failure)
         with suppress(StorageError):
-            self._ledger.flag(node.session_id, "failed", str(failure))
+            self._ledger.flag(node, "failed", str(failure))
             del self._sessions.unrecorded_errors[node.id]
 
     def _await_text(self, session: Session, request: TurnRequest, live: LiveTurn) -> None:
@@ -134,3 +173,7 @@ class Runner:
         if session.notebook_id is None:
             return Scope(None, (self._sources.get(session.source_id or ""),))
         return Scope(session.notebook_id, tuple(self._sources.chosen(session.notebook_id, request.get("source_ids"))))
+
+
+def _stop_request(turn_id: str) -> str:
+    return f"stop/{turn_id}"

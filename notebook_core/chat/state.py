@@ -11,9 +11,6 @@ from notebook_core.answering.evidence import Exchange
 from notebook_core.answering.records import Answer
 from notebook_core.chat.records import Message
 
-# Each snapshot copies the whole conversation, so frequent ones would make storage grow with its square.
-SNAPSHOT_FREQUENCY = 1000
-
 
 class TurnRequest(TypedDict):
     """What a turn needs in order to resume. `model` beats the session's; `source_ids` replaces the ticked sources."""
@@ -38,7 +35,7 @@ def append(messages: list[BaseMessage], writes: Sequence[list[BaseMessage]]) -> 
 
 
 class ChatState(TypedDict, total=False):
-    messages: Annotated[list[BaseMessage], DeltaChannel(append, snapshot_frequency=SNAPSHOT_FREQUENCY)]
+    messages: Annotated[list[BaseMessage], DeltaChannel(append)]
     turn: TurnRequest
     evidence: dict[str, Any] | None
     summary: Summary

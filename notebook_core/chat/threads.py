@@ -50,12 +50,12 @@ class Threads:
             address = _address(session_id, None if own == newest else own, turn_id)
             self._graph.invoke(None, address, context=context, durability="sync")
 
-    def answered(self, session_id: str, turn_id: str) -> tuple[str, Message] | None:
+    def answered(self, session_id: str, turn_id: str, question_id: str | None) -> tuple[str, Message] | None:
         """The turn's final checkpoint and its answer, if it has got that far."""
         with self._using():
             checkpoint_id = self._newest(session_id, turn_id)
-        last = self.messages(session_id, checkpoint_id)[-1]
-        return (checkpoint_id, last) if last.role == "ai" else None
+        *earlier, last = self.messages(session_id, checkpoint_id)
+        return (checkpoint_id, last) if last.role == "ai" and earlier and earlier[-1].id == question_id else None
 
     def answer_awaits_commit(self, session_id: str, turn_id: str) -> bool:
         """Whether the answer step finished but its checkpoint was not written. New input would erase that answer."""
@@ -103,8 +103,8 @@ class Threads:
 
     def _missing(self) -> StorageError:
         return StorageError(
-            f"This conversation is not in {self._checkpoints.path}, which is older than the rest of the data "
-            "folder. Put back the current checkpoint file, then restart."
+            f"This conversation is not in {self._checkpoints.place}, which is older than the rest of the data. "
+            "Put back the current checkpoints, then restart."
         )
 
 

@@ -134,6 +134,8 @@ class Transfer:
             messages += own
         head = TurnTree(nodes.values()).leaf_under(nodes[transcript.branch()[-1].id].id) if nodes else None
         with self._catalog.write() as connection:
+            # While the lock was away, another server may have cleared these checkpoints as abandoned.
+            self._locks.confirm(session_id)
             insert_session(
                 connection,
                 session_id,

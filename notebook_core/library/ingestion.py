@@ -11,7 +11,7 @@ from functools import partial
 
 from sqlalchemy import delete, select, update
 
-from notebook_core.errors import Cancelled, NotebookError, PasswordNeeded, UnreadableFile
+from notebook_core.errors import Cancelled, NotebookError, PasswordNeeded, Unavailable, UnreadableFile
 from notebook_core.library.page_store import PageStore
 from notebook_core.library.records import Source, SourceStatus
 from notebook_core.library.sources import Sources, link_source
@@ -139,6 +139,9 @@ class Ingestion:
                 work(source, cancel)
         except Cancelled:
             pass
+        except Unavailable:
+            # No fault of the source's: it stays in the queue.
+            raise
         except PasswordNeeded as error:
             self._secrets.set(source.content_hash, None)
             self._set_status(source, "locked", str(error))
@@ -167,6 +170,10 @@ class Ingestion:
 
     def _store_download(self, source: Source, download: Download) -> None:
         content_hash = hash_content(download.data)
+        with self._locks.holding(content_hash):
+            self._adopt_download(source, download, content_hash)
+
+    def _adopt_download(self, source: Source, download: Download, content_hash: str) -> None:
         self._originals.put(content_hash, download.data)
         this = sources.c.id == source.id
         with self._catalog.write() as connection:
@@ -177,6 +184,8 @@ class Ingestion:
                     update(sources).where(this).values(**found, content_hash=content_hash)
                 ).rowcount:
                     self._originals.delete(content_hash)
+                return
+            if twin == source.id:
                 return
             links = select(notebook_sources.c.notebook_id).where(notebook_sources.c.source_id == source.id)
             for notebook_id in connection.scalars(links).all():

@@ -1,7 +1,6 @@
 """Taking sources in and out. Whatever is accepted here is on disk, and ingestion will finish it."""
 
 import re
-import threading
 import unicodedata
 from collections.abc import Sequence
 from dataclasses import dataclass
@@ -16,11 +15,10 @@ from notebook_core.reading.archive import is_archive, unpack
 from notebook_core.reading.fetch import normalise_address
 from notebook_core.reading.limits import check_size
 from notebook_core.retrieval.index import PassageIndex
-from notebook_core.storage.catalog import Catalog
 from notebook_core.storage.identity import new_id, now
-from notebook_core.storage.originals import Originals, hash_content
+from notebook_core.storage.originals import hash_content
 from notebook_core.storage.schema.library import sources
-from notebook_core.storage.secrets import Secrets
+from notebook_core.storage.stores import Stores
 from notebook_core.text import file_stem, one_line, storable
 
 
@@ -41,23 +39,15 @@ class Batch:
 
 
 class Intake:
-    def __init__(
-        self,
-        catalog: Catalog,
-        sources: Sources,
-        originals: Originals,
-        secrets: Secrets,
-        index: PassageIndex,
-        ingestion: Ingestion,
-    ) -> None:
-        self._catalog = catalog
+    def __init__(self, stores: Stores, sources: Sources, index: PassageIndex, ingestion: Ingestion) -> None:
+        self._catalog = stores.catalog
         self._sources = sources
-        self._originals = originals
-        self._secrets = secrets
+        self._originals = stores.originals
+        self._secrets = stores.secrets
         self._index = index
         self._ingestion = ingestion
-        # Keeps a deletion from taking the original that an upload of the same file has just found.
-        self._files = threading.Lock()
+        # A file's lock keeps a deletion from taking the original that an upload of the same file has just found.
+        self._locks = stores.locks
 
     def add_files(
         self,
@@ -100,7 +90,7 @@ class Intake:
         name = _file_name(name)
         check_size(name, len(content))
         content_hash = hash_content(content)
-        with self._files:
+        with self._locks.holding(content_hash):
             self._originals.put(content_hash, content)
             try:
                 return self._record(notebook_ids, content_hash, name, title, password, url)
@@ -144,7 +134,7 @@ class Intake:
         """Its chats must be gone already; `Removal.delete_source` does the whole job."""
         source = self._sources.get(source_id)
         self._ingestion.cancel(source_id)
-        with self._files:
+        with self._locks.holding(source.content_hash):
             with self._catalog.write() as connection:
                 self._index.remove_source(connection, source_id)
                 connection.execute(delete(sources).where(sources.c.id == source_id))

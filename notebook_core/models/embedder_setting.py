@@ -3,28 +3,32 @@
 from notebook_core.errors import InvalidInput
 from notebook_core.models.encoders import DEFAULT_EMBEDDER, EmbedderChoice, Encoders
 from notebook_core.models.providers import checked_key, checked_url
-from notebook_core.storage.catalog import Catalog
-from notebook_core.storage.secrets import Secrets
+from notebook_core.storage.stores import Stores
 from notebook_core.text import one_line
+from notebook_core.worker import Worker
 
 _NAME = "embedder"
 
 
-def stored_embedder(catalog: Catalog, secrets: Secrets) -> EmbedderChoice:
-    stored = catalog.preference(_NAME)
-    if stored is None:
-        return DEFAULT_EMBEDDER
-    return EmbedderChoice(stored["model"], stored["base_url"], secrets.get(_NAME) or "")
+def stored_embedder(stores: Stores) -> EmbedderChoice:
+    # Address and key are stored apart. The lock keeps a new key from being paired with the old address.
+    with stores.locks.holding(_NAME):
+        stored = stores.catalog.preference(_NAME)
+        if stored is None:
+            return DEFAULT_EMBEDDER
+        return EmbedderChoice(stored["model"], stored["base_url"], stores.secrets.get(_NAME) or "")
 
 
 class EmbedderSetting:
-    def __init__(self, catalog: Catalog, secrets: Secrets, encoders: Encoders) -> None:
-        self._catalog = catalog
-        self._secrets = secrets
+    """`follower` takes up a choice that was made on another server."""
+
+    def __init__(self, stores: Stores, encoders: Encoders) -> None:
+        self._stores = stores
         self._encoders = encoders
+        self.follower = Worker("following the embedder", self._follow, stores.poll_seconds)
 
     def get(self) -> EmbedderChoice:
-        return stored_embedder(self._catalog, self._secrets)
+        return stored_embedder(self._stores)
 
     def set(self, model: str, base_url: str | None = None, key: str | None = None) -> EmbedderChoice:
         """Passages are embedded again in the background. With `key` None, the same endpoint keeps its saved key."""
@@ -34,7 +38,13 @@ class EmbedderSetting:
         if key is None and base_url == current.base_url:
             key = current.api_key
         choice = EmbedderChoice(one_line(model), base_url, checked_key(key) if base_url else "")
-        self._secrets.set(_NAME, choice.api_key)
-        self._catalog.set_preference(_NAME, {"model": choice.model, "base_url": choice.base_url})
+        with self._stores.locks.holding(_NAME):
+            self._stores.secrets.set(_NAME, choice.api_key)
+            self._stores.catalog.set_preference(_NAME, {"model": choice.model, "base_url": choice.base_url})
         self._encoders.choose(choice)
         return choice
+
+    def _follow(self) -> bool:
+        if (choice := self.get()) != self._encoders.choice:
+            self._encoders.choose(choice)
+        return False

@@ -2,7 +2,6 @@
 
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
-from pathlib import Path
 
 from sqlalchemy import Connection
 
@@ -34,10 +33,10 @@ class VectorProgress:
 
 
 class PassageIndex:
-    def __init__(self, catalog: Catalog, encoders: Encoders, vectors_dir: Path) -> None:
+    def __init__(self, catalog: Catalog, encoders: Encoders, vectors: VectorIndex) -> None:
         self._catalog = catalog
         self._encoders = encoders
-        self._vectors = VectorIndex(vectors_dir)
+        self._vectors = vectors
         self._sync = VectorSync(catalog, encoders, self._vectors)
         self._searcher = Searcher(catalog, encoders, self._vectors, self._sync)
 

@@ -42,7 +42,7 @@ class Searcher:
         if not len(corpus):
             return []
         scores = ranking.keyword_scores(corpus, query)
-        if embedder := self._encoders.embedder:
+        if (embedder := self._encoders.embedder) and not self._sync.server_down:
             try:
                 scores = self._add_meaning(embedder, notebook_id, corpus, query, scores, max(limit, _CANDIDATES))
             except EmbedderChanged:

@@ -3,6 +3,7 @@
 import os
 import shutil
 import threading
+from abc import ABC, abstractmethod
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
@@ -18,6 +19,7 @@ from notebook_core.retrieval.passage_store import batches
 if TYPE_CHECKING:
     from chromadb import Collection
     from chromadb.api import ClientAPI
+    from chromadb.config import Settings
 
 _BATCH = 5000
 # Signs that the files are sound, and the fault lies around them.
@@ -30,16 +32,16 @@ class VectorKey(NamedTuple):
 
 
 class VectorFault(StorageError):
-    def __init__(self, cause: BaseException) -> None:
-        super().__init__(f"The vector index cannot be used: {cause}")
+    def __init__(self, cause: BaseException, message: str = "") -> None:
+        super().__init__(message or f"The vector index cannot be used: {cause}")
         self.may_be_damage = not any(sign in str(cause).lower() for sign in _SURROUNDINGS)
 
 
-class VectorStore:
+class VectorStore(ABC):
     """Opens at first use. Any failure is raised as VectorFault."""
 
-    def __init__(self, folder: Path) -> None:
-        self._folder = folder
+    def __init__(self, prefix: str = "") -> None:
+        self._prefix = prefix
         # Also keeps the client from being closed under a search.
         self._lock = threading.RLock()
         self._client: ClientAPI | None = None
@@ -47,7 +49,8 @@ class VectorStore:
 
     def collections(self) -> list[str]:
         with self._open() as client:
-            return [collection.name for collection in client.list_collections()]
+            names = [collection.name for collection in client.list_collections()]
+        return [name.removeprefix(self._prefix) for name in names if name.startswith(self._prefix)]
 
     def count(self, name: str) -> int:
         with self._collection(name) as collection:
@@ -55,6 +58,9 @@ class VectorStore:
 
     def contents(self, name: str) -> dict[str, frozenset[int]]:
         """The ids of the passages that have a vector, by source."""
+        with self._lock:
+            # Another server may have dropped the collection and made a new one of the same name.
+            self._collections.pop(name, None)
         held = defaultdict(set)
         for offset in range(0, self.count(name), _BATCH):
             with self._collection(name) as collection:
@@ -86,12 +92,16 @@ class VectorStore:
     def drop(self, name: str) -> None:
         with self._open() as client:
             self._collections.pop(name, None)
-            client.delete_collection(name)
+            client.delete_collection(self._prefix + name)
 
-    def wipe(self) -> None:
-        with self._lock:
-            self.close()
-            shutil.rmtree(self._folder, ignore_errors=True)
+    @abstractmethod
+    def wipe(self) -> None: ...
+
+    @abstractmethod
+    def _connect(self) -> "ClientAPI": ...
+
+    def _fault(self, cause: BaseException) -> VectorFault:
+        return VectorFault(cause)
 
     def close(self) -> None:
         with self._lock:
@@ -106,10 +116,10 @@ class VectorStore:
                 # Without both settings, Chroma attaches an embedder of its own and may download it.
                 self._collections[name] = (
                     client.get_or_create_collection(
-                        name, configuration={"hnsw": {"space": "ip"}}, embedding_function=None
+                        self._prefix + name, configuration={"hnsw": {"space": "ip"}}, embedding_function=None
                     )
                     if create
-                    else client.get_collection(name, embedding_function=None)
+                    else client.get_collection(self._prefix + name, embedding_function=None)
                 )
             yield self._collections[name]
 
@@ -118,23 +128,41 @@ class VectorStore:
         with self._lock:
             try:
                 if self._client is None:
-                    self._client = _connect(self._folder)
+                    self._client = self._connect()
                 yield self._client
             except (KeyboardInterrupt, SystemExit, GeneratorExit):
                 raise
             except BaseException as error:
                 # Chroma's Rust core reports damaged files with many types, among them a panic that is no Exception.
-                raise VectorFault(error) from error
+                raise self._fault(error) from error
 
 
-def _connect(folder: Path) -> "ClientAPI":
+class ChromaFolder(VectorStore):
+    """Chroma embedded in this process, which must be the only one to open the folder."""
+
+    def __init__(self, folder: Path) -> None:
+        super().__init__()
+        self._folder = folder
+
+    def wipe(self) -> None:
+        with self._lock:
+            self.close()
+            shutil.rmtree(self._folder, ignore_errors=True)
+
+    def _connect(self) -> "ClientAPI":
+        settings = chroma_settings()
+        from chromadb import PersistentClient
+
+        return PersistentClient(self._folder, settings)
+
+
+def chroma_settings() -> "Settings":
+    """Call this before any other import of Chroma."""
     # Chroma takes over a second to import, and can bring in onnxruntime, whose telemetry is on by default.
     os.environ.setdefault("ORT_DISABLE_TELEMETRY", "1")
-    from chromadb import PersistentClient
     from chromadb.config import Settings
 
-    settings = Settings(_env_file=None, anonymized_telemetry=False)  # type: ignore[call-arg]
-    return PersistentClient(folder, settings)
+    return Settings(_env_file=None, anonymized_telemetry=False)  # type: ignore[call-arg]
 
 
 def _ids(keys: Sequence[VectorKey]) -> list[str]:

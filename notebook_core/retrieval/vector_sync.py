@@ -10,11 +10,12 @@ from itertools import islice
 
 import numpy as np
 
-from notebook_core.errors import NotebookError
+from notebook_core.errors import NotebookError, Unavailable
 from notebook_core.models.embedder import Embedder
 from notebook_core.models.encoders import Encoders
 from notebook_core.models.endpoint_embedder import EmbedderChanged
 from notebook_core.retrieval import passage_store
+from notebook_core.retrieval.chroma_server import ServerFault
 from notebook_core.retrieval.passage_store import Extent, batches
 from notebook_core.retrieval.vector_store import VectorFault, VectorKey
 from notebook_core.retrieval.vectors import VectorIndex, collection_name, notebooks_of
@@ -25,6 +26,10 @@ logger = logging.getLogger(__name__)
 # Passages stored at a time: the most that a crash can lose.
 _STEP = 64
 _FIRST_RETRY_SECONDS, _LAST_RETRY_SECONDS = 0.5, 300.0
+# A database or Chroma server that is restarting will be back soon, and costs nothing to ask.
+_SERVER_RETRY_SECONDS = 2.0
+# How often to look for work that a dead server left. A live one announces its own changes to itself.
+_SWEEP_SECONDS = 10.0
 
 
 @dataclass(frozen=True)
@@ -54,7 +59,10 @@ class VectorSync:
         self._loaded = False
         self._failures = 0
         self._store_faults = 0
+        self._next_sweep = 0.0
         self.problem: str | None = None
+        # Searches leave the store alone meanwhile, rather than each wait for its time limit.
+        self.server_down = False
 
     def start(self) -> None:
         self._encoders.subscribe(self.wake)
@@ -90,28 +98,46 @@ class VectorSync:
 
     def _run(self) -> None:
         while not self._stop.is_set():
+            if self._wake.is_set() or self._vectors.poll_seconds is None:
+                self._next_sweep = 0.0
             self._wake.clear()
             try:
-                self._open()
-                if embedder := self._encoders.embedder:
-                    self._reconcile(embedder)
+                pause = self._round()
             except Exception as error:
                 if not isinstance(error, NotebookError):
                     logger.exception("Embedding failed")
                 self._recover(error)
-                self._wake.wait(min(_FIRST_RETRY_SECONDS * 2 ** min(self._failures - 1, 20), _LAST_RETRY_SECONDS))
+                longest = _SERVER_RETRY_SECONDS if isinstance(error, ServerFault | Unavailable) else _LAST_RETRY_SECONDS
+                self._wake.wait(min(_FIRST_RETRY_SECONDS * 2 ** min(self._failures - 1, 20), longest))
             else:
                 self.problem, self._failures, self._store_faults = None, 0, 0
-                self._wake.wait()
+                self._wake.wait(pause)
+
+    def _round(self) -> float | None:
+        """Returns how long to rest, unless woken."""
+        began = time.monotonic()
+        self._open()
+        reading = time.monotonic() - began
+        if (embedder := self._encoders.embedder) and began >= self._next_sweep:
+            with self._vectors.writing() as ours:
+                if ours:
+                    self._reconcile(embedder)
+                    self._next_sweep = time.monotonic() + _SWEEP_SECONDS
+        # While another server fills a large collection, reading it again must stay a small part of the time.
+        return self._vectors.poll_seconds and min(max(self._vectors.poll_seconds, 5 * reading), _SWEEP_SECONDS)
 
     def _open(self) -> None:
         try:
             if self._wipe.is_set():
-                self._vectors.wipe()
-                self._wipe.clear()
+                with self._vectors.writing() as ours:
+                    if ours:
+                        self._vectors.wipe()
+                        self._wipe.clear()
             if not self._loaded:
                 self._vectors.load()
                 self._loaded = True
+            self._vectors.refresh()
+            self.server_down = False
             if self._suspect.is_set():
                 self._vectors.check()
                 self._suspect.clear()
@@ -121,6 +147,8 @@ class VectorSync:
     def _recover(self, error: Exception) -> None:
         logger.warning("Embedding will be tried again: %s", error)
         self._failures += 1
+        self._next_sweep = 0.0
+        self.server_down = isinstance(error, ServerFault)
         cause = str(error) if isinstance(error, NotebookError) else "Embedding failed unexpectedly; see the log."
         self.problem = f"{cause} It will be tried again, and keyword search still works."
         if isinstance(error, EmbedderChanged):

@@ -3,8 +3,8 @@
 import hashlib
 import threading
 from collections import defaultdict
-from collections.abc import Iterable, Sequence
-from pathlib import Path
+from collections.abc import Iterable, Iterator, Sequence
+from contextlib import contextmanager
 
 from sqlalchemy import Connection, select
 
@@ -40,10 +40,14 @@ def notebooks_of(connection: Connection, source_ids: Sequence[str] | None = None
 
 
 class VectorIndex:
-    """The store, with its contents mirrored in memory. Any thread may read; one thread writes."""
+    """The store, with its contents mirrored in memory. Any thread may read; one thread writes.
 
-    def __init__(self, folder: Path) -> None:
-        self._store = VectorStore(folder)
+    `poll_seconds` is how often to look for what other servers have changed; None where nothing changes unannounced.
+    """
+
+    def __init__(self, store: VectorStore, poll_seconds: float | None = None) -> None:
+        self.poll_seconds = poll_seconds
+        self._store = store
         self._lock = threading.Lock()
         self._held: dict[str, dict[str, frozenset[int]]] = {}
 
@@ -65,6 +69,14 @@ class VectorIndex:
         with self._lock:
             self._held = held
 
+    def refresh(self) -> None:
+        """Learn what other servers have written, where there are any."""
+
+    @contextmanager
+    def writing(self, timeout: float = 0.0) -> Iterator[bool]:
+        """Become the one writer for the block if no other server is, and say whether that worked."""
+        yield True
+
     def check(self) -> None:
         """Raise VectorFault unless each collection can be searched and gives back its oldest vector."""
         for name in self.collections():
@@ -78,6 +90,7 @@ class VectorIndex:
             held = self._held.setdefault(name, {})
             for source_id, ids in _by_source(keys).items():
                 held[source_id] = held.get(source_id, frozenset()) | ids
+        self._changed(name)
 
     def delete(self, name: str, keys: Sequence[VectorKey]) -> None:
         self._store.delete(name, keys)
@@ -87,11 +100,13 @@ class VectorIndex:
                 held[source_id] -= ids
                 if not held[source_id]:
                     del held[source_id]
+        self._changed(name)
 
     def drop(self, name: str) -> None:
         with self._lock:
             del self._held[name]
         self._store.drop(name)
+        self._changed(name)
 
     def wipe(self) -> None:
         with self._lock:
@@ -138,6 +153,9 @@ class VectorIndex:
             for part in batches(wanted):
                 found |= self._store.vectors(name, part)
         return found
+
+    def _changed(self, name: str) -> None:
+        """Tell other servers of a write, where there are any."""
 
 
 def _by_source(keys: Iterable[VectorKey]) -> dict[str, set[int]]:

@@ -2,46 +2,35 @@
 
 import sqlite3
 import threading
+from abc import ABC, abstractmethod
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import AbstractContextManager, contextmanager
 from pathlib import Path
 from typing import Any
 
 from sqlalchemy import URL, Connection, create_engine, delete, event, insert, select
 
+from notebook_core.storage import migrations
 from notebook_core.storage.faults import storage_faults
-from notebook_core.storage.schema import metadata
+from notebook_core.storage.identity import new_id
 from notebook_core.storage.schema.base import preferences
 from notebook_core.storage.sqlite import configure, scrub
 
+FOLDER_ID = "folder_id"
 
-class Catalog:
-    def __init__(self, path: Path) -> None:
-        self.path = path
-        # SQLite has one writer at a time. Queueing here, rather than in its busy handler, never times out.
-        self._writer = threading.Lock()
-        with storage_faults(path):
-            path.parent.mkdir(parents=True, exist_ok=True)
-            self._engine = create_engine(
-                URL.create("sqlite", database=str(path)), hide_parameters=True, pool_size=8, max_overflow=-1
-            )
-        event.listen(self._engine, "connect", _on_connect)
-        with self.write() as connection:
-            metadata.create_all(connection)
 
-    @contextmanager
-    def read(self) -> Iterator[Connection]:
+class Catalog(ABC):
+    @abstractmethod
+    def read(self) -> AbstractContextManager[Connection]:
         """One consistent view. Keep it short, and never write inside it."""
-        with storage_faults(self.path), self._engine.connect() as connection:
-            connection.exec_driver_sql("BEGIN")
-            yield connection
 
-    @contextmanager
-    def write(self) -> Iterator[Connection]:
-        """One transaction, on disk when the block ends. Writes do not nest."""
-        with self._writer, storage_faults(self.path), self._engine.begin() as connection:
-            connection.exec_driver_sql("BEGIN IMMEDIATE")
-            yield connection
+    @abstractmethod
+    def write(self) -> AbstractContextManager[Connection]:
+        """One transaction, on disk when the block ends. Writes run one at a time, on all servers, and do not nest."""
+
+    @abstractmethod
+    def scrub(self) -> bool:
+        """Remove what traces of deleted rows can be removed. False if a reader was in the way."""
 
     def preference(self, name: str, default: Any = None) -> Any:
         with self.read() as connection:
@@ -55,8 +44,45 @@ class Catalog:
             if value is not None:
                 connection.execute(insert(preferences).values(name=name, value=value))
 
+    def folder_id(self) -> str:
+        """Marks what belongs to this catalog but is kept outside it."""
+        with self.write() as connection:
+            folder_id = connection.scalar(select(preferences.c.value).where(preferences.c.name == FOLDER_ID))
+            if folder_id is None:
+                connection.execute(insert(preferences).values(name=FOLDER_ID, value=(folder_id := new_id("folder"))))
+        return str(folder_id)
+
+
+class SqliteCatalog(Catalog):
+    def __init__(self, path: Path) -> None:
+        self.path = path
+        # SQLite has one writer at a time. Queueing here, rather than in its busy handler, never times out.
+        self._writer = threading.Lock()
+        with storage_faults(path):
+            path.parent.mkdir(parents=True, exist_ok=True)
+            self._engine = create_engine(
+                URL.create("sqlite", database=str(path)), hide_parameters=True, pool_size=8, max_overflow=-1
+            )
+        event.listen(self._engine, "connect", _on_connect)
+        try:
+            self._upgrade()
+        except BaseException:
+            self.close()
+            raise
+
+    @contextmanager
+    def read(self) -> Iterator[Connection]:
+        with storage_faults(self.path), self._engine.connect() as connection:
+            connection.exec_driver_sql("BEGIN")
+            yield connection
+
+    @contextmanager
+    def write(self) -> Iterator[Connection]:
+        with self._writer, storage_faults(self.path), self._engine.begin() as connection:
+            connection.exec_driver_sql("BEGIN IMMEDIATE")
+            yield connection
+
     def scrub(self) -> bool:
-        """Remove every trace of deleted rows from the files. False if a reader was in the way."""
         with self._writer, storage_faults(self.path), self._engine.connect() as connection:
             driver = connection.connection.driver_connection
             assert isinstance(driver, sqlite3.Connection)
@@ -64,6 +90,32 @@ class Catalog:
 
     def close(self) -> None:
         self._engine.dispose()
+
+    def _upgrade(self) -> None:
+        with self.read() as connection:
+            due = migrations.due(connection, str(self.path))
+        if due and due != migrations.revisions():
+            self._copy_aside(self.path.with_name(f"{self.path.stem}-before-{due[0]}{self.path.suffix}"))
+        if due:
+            migrations.upgrade(self._migrating, str(self.path))
+
+    def _copy_aside(self, copy: Path) -> None:
+        with storage_faults(copy), self._engine.connect() as connection:
+            copy.unlink(missing_ok=True)
+            connection.exec_driver_sql("VACUUM INTO ?", (str(copy),))
+
+    @contextmanager
+    def _migrating(self) -> Iterator[Connection]:
+        """SQLite alters a table by copying and dropping it, and with foreign keys on, the drop would cascade."""
+        try:
+            with storage_faults(self.path), self._engine.begin() as connection:
+                connection.exec_driver_sql("PRAGMA foreign_keys = OFF")
+                connection.exec_driver_sql("BEGIN IMMEDIATE")
+                yield connection
+                if orphan := connection.exec_driver_sql("PRAGMA foreign_key_check").first():
+                    raise sqlite3.IntegrityError(f"A row of {orphan[0]} has lost its row of {orphan[2]}")
+        finally:
+            self._engine.dispose()
 
 
 def _on_connect(connection: sqlite3.Connection, _record: object) -> None:

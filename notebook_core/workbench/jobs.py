@@ -58,8 +58,9 @@ class Jobs:
 
     def _take(self) -> bool:
         for job_id in self._queue.waiting():
-            # A waiting question gets the processor, and the one slot that a local model has.
-            if any(session.pending == "running" for session in self._sessions.flagged()):
+            # A waiting question gets the processor, and the one slot that a local model has. Only one on this
+            # server counts, or a busy team would keep all background work waiting.
+            if any(self._locks.ours(session.id) for session in self._sessions.flagged()):
                 return False
             self._encoders.give_way()
             with self._locks.attempt(job_id) as ours:

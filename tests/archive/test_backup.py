@@ -1,6 +1,8 @@
 import io
 import shutil
+import sqlite3
 import zipfile
+from contextlib import closing
 from dataclasses import replace
 
 import pytest
@@ -121,12 +123,17 @@ def test_a_bad_backup_is_refused_and_changes_nothing(api, workspace, notebook, p
     good, original = backed_up(workspace), f"originals/{workspace.sources.get(paper).content_hash}"
     portable = api.get(f"/api/notebooks/{notebook}/export").content
     workspace.close()
+    with closing(sqlite3.connect(":memory:")) as later, closing(sqlite3.connect(workspace.catalog.path)) as catalog:
+        catalog.backup(later)
+        later.executescript("UPDATE catalog_version SET version_num = '9999'")
+        later_catalog = later.serialize()
     before, middle = files_in(tmp_path), len(good) // 2
     for content, words in (
         (good[:middle], "cut short"),
         (good[:middle] + bytes(20) + good[middle + 20 :], "damaged"),
         (altered(good, version=2), "newer version"),
         (altered(good, app_version="999.0"), "newer version"),
+        (altered(good, {"catalog.sqlite": later_catalog}), "newer version"),
         (altered(good, {"../../escaped": b"x"}), "does not belong"),
         (altered(good, {"originals/../../../escaped": b"x"}), "does not belong"),
         (altered(good, {original: b"other"}), "altered"),

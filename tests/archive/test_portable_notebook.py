@@ -10,8 +10,10 @@ from notebook_core.archive.exporting import export_notebook
 from notebook_core.archive.importing import NotebookImport
 from notebook_core.archive.unpacking import PortableNotebook
 from notebook_core.errors import Cancelled, InvalidInput, StorageError
+from notebook_core.retrieval.shared_vectors import REVISIONS
 from notebook_core.storage.identity import now
 from notebook_core.storage.schema import metadata
+from notebook_core.storage.schema.base import preferences
 from notebook_core.storage.schema.workbench import insights
 from notebook_core.tasks import Task
 from tests.support.chatting import ask
@@ -33,8 +35,9 @@ def imported(workspace, content, task=None):
 
 def holdings(workspace):
     with workspace.catalog.read() as connection:
-        tables = [table for table in metadata.sorted_tables if table.name != "erasures"]
+        tables = [table for table in metadata.sorted_tables if table.name not in ("erasures", "preferences")]
         rows = {table.name: connection.scalar(select(func.count()).select_from(table)) for table in tables}
+        rows["preferences"] = set(connection.scalars(select(preferences.c.name))) - {REVISIONS}
     return rows, sorted(path.name for path in (workspace.settings.data_dir / "originals").glob("*"))
 
 

@@ -13,6 +13,7 @@ def rows_of(workspace, session):
         return sum(cursor.execute(counting.format(t), (session,)).fetchone()[0] for t in ("checkpoints", "writes"))
 
 
+@pytest.mark.embedded_only
 def test_a_deleted_session_leaves_no_text_in_any_file(workspace, notebook, session):
     kept = workspace.sessions.create(notebook_id=notebook).id
     for number in range(6):
@@ -30,9 +31,11 @@ def test_deleting_a_session_that_is_answering_ends_the_turn(workspace, session, 
     live = stall(workspace, model, session, "Did Larkspur enrol patients?")
     workspace.erasure.delete_session(session)
     assert live.join(0)
+    eventually(lambda: not list(workspace.checkpoints.saver.list({"configurable": {"thread_id": session}})))
     eventually(lambda: not files_holding(workspace.settings.data_dir, "larkspur"))
 
 
+@pytest.mark.embedded_only
 def test_an_erasure_cut_short_is_finished_at_the_next_start(workspace, open_workspace, session):
     ask(workspace, session, "Did Larkspur enrol patients?")
     workspace.erasure.worker.close()

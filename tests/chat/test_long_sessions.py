@@ -13,6 +13,7 @@ def noise(seed, words=125):
     return " ".join("".join(chance.choices("abcdefghijklmnopqrstuvwxyz", k=7)) for _ in range(words))
 
 
+@pytest.mark.embedded_only
 def test_storage_grows_in_line_with_the_conversation(workspace, session, model):
     sizes = []
     for turn in range(40):

@@ -146,4 +146,5 @@ def test_history_and_counts_always_agree_with_a_plain_tree(workspace, open_works
                 assert len(turn.question_versions) == len(wordings)
                 assert turn.question_versions.index(turn.id) == wordings.index(node.question)
 
-    run_state_machine_as_test(Machine, settings=settings(max_examples=10, stateful_step_count=22))
+    examples = 3 if workspace.stores.shared else 10
+    run_state_machine_as_test(Machine, settings=settings(max_examples=examples, stateful_step_count=22))

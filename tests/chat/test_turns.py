@@ -41,6 +41,7 @@ def test_history_and_count_come_back_after_a_restart(workspace, open_workspace, 
     assert after.session.message_count == 4
 
 
+@pytest.mark.embedded_only
 def test_listing_sessions_reads_no_checkpoint(workspace, notebook, session):
     ask(workspace, session, QUESTION)
     statements = []
@@ -172,6 +173,7 @@ def test_a_running_turn_refuses_a_second_question(workspace, session, model):
         workspace.chat.ask(session, "Another?")
 
 
+@pytest.mark.embedded_only
 def test_a_full_disk_gives_a_clear_error_and_loses_no_earlier_turn(workspace, session, model):
     ask(workspace, session, QUESTION)
     connection = workspace.checkpoints.saver.conn

@@ -8,7 +8,9 @@ from sqlalchemy import delete, insert
 from notebook_core.models.encoders import Encoders
 from notebook_core.reading.document import Page
 from notebook_core.retrieval.index import PassageIndex
-from notebook_core.storage.catalog import Catalog
+from notebook_core.retrieval.vector_store import ChromaFolder
+from notebook_core.retrieval.vectors import VectorIndex
+from notebook_core.storage.catalog import SqliteCatalog
 from notebook_core.storage.identity import now
 from notebook_core.storage.schema import library
 from notebook_core.text import storable
@@ -18,7 +20,7 @@ class Shelf:
     """A real catalog and index, changed the way the library changes them."""
 
     def __init__(self, folder: Path, encoders: Encoders) -> None:
-        self.catalog = Catalog(folder / "catalog.sqlite")
+        self.catalog = SqliteCatalog(folder / "catalog.sqlite")
         self.vectors_dir = folder / "vectors"
         self.encoders = encoders
         self.sources: list[str] = []
@@ -28,7 +30,7 @@ class Shelf:
         self.open()
 
     def open(self) -> None:
-        self.index = PassageIndex(self.catalog, self.encoders, self.vectors_dir)
+        self.index = PassageIndex(self.catalog, self.encoders, VectorIndex(ChromaFolder(self.vectors_dir)))
         self.index.start()
 
     def add(self, source_id: str, *texts: str | Page, notebook: str | None = "main") -> None:

@@ -6,6 +6,8 @@ from sqlalchemy import update
 from notebook_core.reading.document import Heading, Page
 from notebook_core.retrieval.corpus_cache import CorpusCache
 from notebook_core.retrieval.index import PassageIndex
+from notebook_core.retrieval.vector_store import ChromaFolder
+from notebook_core.retrieval.vectors import VectorIndex
 from notebook_core.storage.identity import now
 from notebook_core.storage.schema.library import sources
 from notebook_core.storage.schema.retrieval import term_blocks
@@ -165,7 +167,9 @@ def test_a_replaced_page_gets_new_ids_and_leaves_the_others_alone(keyword_shelf)
 
 def test_a_change_made_by_another_server_is_seen(keyword_shelf, tmp_path):
     keyword_shelf.add("shared", "alpha")
-    other = PassageIndex(keyword_shelf.catalog, keyword_shelf.encoders, tmp_path / "elsewhere")
+    other = PassageIndex(
+        keyword_shelf.catalog, keyword_shelf.encoders, VectorIndex(ChromaFolder(tmp_path / "elsewhere"))
+    )
     assert other.search("main", ["shared"], "alpha")
     keyword_shelf.remove("shared")
     assert other.search("main", ["shared"], "alpha") == []

@@ -5,7 +5,7 @@ import pytest
 
 from notebook_core.models.encoders import EmbedderChoice, Encoders
 from notebook_core.reading.document import Page
-from notebook_core.retrieval.vector_store import VectorStore
+from notebook_core.retrieval.vector_store import ChromaFolder
 from notebook_core.settings import Settings
 from tests.models.embedding_server import EmbeddingServer
 
@@ -31,7 +31,7 @@ def shelf(open_shelf, server, encoders):
 
 def stored(shelf) -> list[dict[str, int]]:
     """How many vectors each collection in Chroma holds, by source."""
-    with closing(VectorStore(shelf.vectors_dir)) as store:
+    with closing(ChromaFolder(shelf.vectors_dir)) as store:
         return [{source: len(ids) for source, ids in store.contents(name).items()} for name in store.collections()]
 
 

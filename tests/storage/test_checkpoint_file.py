@@ -7,6 +7,8 @@ import pytest
 from notebook_core.errors import Busy, StorageError
 from tests.support.chatting import ask, contents
 
+pytestmark = pytest.mark.embedded_only
+
 
 @pytest.fixture
 def file(workspace, session):

@@ -148,12 +148,13 @@ class Matrices:
         return {matrix_id: DueCell(*row) for matrix_id, row in found.items() if row}
 
     def fill(self, matrix_id: str, due: DueCell, finding: Finding) -> None:
-        """Does nothing if the column or the source went while the cell was being worked out."""
+        """Does nothing if the column or the source went, or another server filled the cell, in the meantime."""
         column = select(matrix_columns.c.id).where(matrix_columns.c.id == due.column_id)
         source = select(sources.c.id).where(sources.c.id == due.source_id)
+        filled = select(matrix_cells.c.source_id).filter_by(column_id=due.column_id, source_id=due.source_id)
         answer = finding.model_dump(mode="json", exclude_defaults=True)
         with self._catalog.write() as connection:
-            if connection.scalar(column) and connection.scalar(source):
+            if connection.scalar(column) and connection.scalar(source) and not connection.scalar(filled):
                 _change(connection, matrix_id)
                 connection.execute(
                     insert(matrix_cells).values(column_id=due.column_id, source_id=due.source_id, answer=answer)

@@ -1,0 +1,1 @@
+"""The stores on database servers. All modules but `address` import a driver, which comes with an extra."""
