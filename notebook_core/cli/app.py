@@ -12,7 +12,7 @@ from typing import Annotated, Any
 import typer
 
 from notebook_core import errors
-from notebook_core.cli import archives, asking, doctor, library, servers
+from notebook_core.cli import archives, asking, doctor, library, migrating, servers
 from notebook_core.cli.terminal import note
 from notebook_core.settings import APP_NAME
 from notebook_core.version import VERSION
@@ -28,6 +28,7 @@ COMMANDS: dict[str, Callable[..., None]] = {
     "import": archives.import_notebook,
     "backup": archives.backup,
     "restore": archives.restore,
+    "migrate": migrating.migrate,
     "doctor": doctor.doctor,
     "mcp": servers.mcp,
 }

@@ -1,0 +1,1 @@
+"""Copying an embedded data folder into the shared back ends."""
