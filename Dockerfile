@@ -4,7 +4,9 @@ WORKDIR /source
 COPY requirements.txt .
 RUN pip install --no-cache-dir -r requirements.txt
 COPY . .
-RUN pip install --no-cache-dir --no-deps . \
+# Drivers for shared back ends: postgres, oracle, or both with a comma between.
+ARG EXTRAS=""
+RUN pip install --no-cache-dir -c requirements.txt ".${EXTRAS:+[$EXTRAS]}" \
     && useradd --create-home --uid 1000 notebook \
     && install -d -o notebook -g notebook /data
 
