@@ -1,6 +1,7 @@
 """Where the user is. The URL says it, so reload, the back button and bookmarks need nothing more."""
 
 import threading
+import time
 from collections.abc import Iterable
 from contextlib import suppress
 from dataclasses import dataclass
@@ -14,6 +15,7 @@ from notebook_core.errors import StorageError
 from notebook_core.library.records import Notebook, Source
 from notebook_core.serving import workspace
 
+_CATCHING_UP_SECONDS = 1.5
 _creating = threading.Lock()
 
 
@@ -35,9 +37,12 @@ class Place:
         return {"chat": session_id, **more} if notebook_id else self.params(chat=session_id, **more)
 
 
-def locate() -> Place:
+def locate(*, on_chat_page: bool) -> Place:
     """Once a run, before any page."""
     space, params = workspace(), st.query_params
+    left, reached, until = st.session_state.get("moved", (None, None, 0.0))
+    if on_chat_page and params.to_dict() == left and time.monotonic() < until:
+        params.from_dict(reached)
     st.session_state.thread_id = params.get("chat")
     session = space.sessions.find(st.session_state.thread_id) if st.session_state.thread_id else None
     source_id = session.source_id if session else params.get("source")
@@ -68,11 +73,15 @@ def here() -> Place:
 
 def open_session(session: Session) -> None:
     """From the chat page: select a session, and put it in the URL."""
+    reached = here().chat_params(session.id, session.notebook_id)
+    # Until the browser has heard of the new address, its requests carry the old one, and would undo the move.
+    st.session_state.moved = (st.query_params.to_dict(), reached, time.monotonic() + _CATCHING_UP_SECONDS)
     st.session_state.thread_id = session.id
-    st.query_params.from_dict(here().chat_params(session.id, session.notebook_id))
+    st.query_params.from_dict(reached)
 
 
 def go(page: str | st.Page, params: dict[str, str]) -> NoReturn:
+    st.session_state.pop("moved", None)
     st.switch_page(page, query_params=params)
 
 

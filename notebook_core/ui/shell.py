@@ -16,7 +16,7 @@ from notebook_core.ui.viewer import close_viewer, show_viewer
 def show() -> None:
     pages = [st.Page(path, title=title, default=path == navigation.CHAT) for path, title in navigation.TITLES.items()]
     page = st.navigation(pages, position="hidden")
-    current = place.locate()
+    current = place.locate(on_chat_page=page.title == navigation.TITLES[navigation.CHAT])
     name = current.session.name if current.session else f"{page.title} · {current.notebook.name}"
     st.set_page_config(f"{name} · Research Notebook", str(ASSETS / "icon.svg"), layout="wide")
     apply_style()
