@@ -133,6 +133,7 @@ class VectorSync:
                     if ours:
                         self._vectors.wipe()
                         self._wipe.clear()
+                        self._next_sweep = 0.0
             if not self._loaded:
                 self._vectors.load()
                 self._loaded = True
@@ -149,6 +150,9 @@ class VectorSync:
         self._failures += 1
         self._next_sweep = 0.0
         self.server_down = isinstance(error, ServerFault)
+        if isinstance(error, Unavailable):
+            # Without the catalog nothing works, and every page says so itself.
+            return
         cause = str(error) if isinstance(error, NotebookError) else "Embedding failed unexpectedly; see the log."
         self.problem = f"{cause} It will be tried again, and keyword search still works."
         if isinstance(error, EmbedderChanged):

@@ -11,7 +11,6 @@ from notebook_core.models.embedder_setting import EmbedderSetting
 from notebook_core.models.encoders import Encoders
 from notebook_core.models.endpoints import Endpoint
 from notebook_core.storage.originals import hash_content
-from tests.reading.pdfs import make_pdf
 from tests.support.chatting import ask, contents, files_holding, stall
 from tests.support.model import KEY
 from tests.support.server import Server
@@ -26,9 +25,7 @@ def embedded(space, source):
     return progress.total and progress.complete
 
 
-def test_a_turn_running_elsewhere_shows_as_running_and_can_be_stopped(
-    workspace, second, open_workspace, session, model
-):
+def test_a_turn_running_elsewhere_shows_as_running_and_can_be_stopped(workspace, second, session, model):
     model.reply = REPLY
     live = stall(workspace, model, session, QUESTION)
     assert second.sessions.get(session).pending == "running"
@@ -80,11 +77,13 @@ def test_a_killed_servers_turn_and_ingestion_are_finished_by_another(
         with Server(tmp_path / "doomed", {**shared, **model.environment}) as doomed, ThreadPoolExecutor(1) as pool:
             pool.submit(doomed.ask, session, QUESTION)
             assert model.stalled.wait(120)
-            book = make_pdf([f"Page {number} is about glaciers. " * 40 for number in range(150)])
-            source = doomed.upload(notebook, "book.pdf", book, async_processing="true")
-            eventually(lambda: workspace.sources.get(source).status == "reading")
-            assert workspace.sessions.get(session).pending == "running"
-            doomed.kill()
+            with workspace.catalog.read() as connection:
+                # Keeps the server from finishing the source before it is killed.
+                connection.exec_driver_sql("LOCK TABLE pages IN SHARE MODE")
+                source = doomed.upload(notebook, "ice.txt", b"Glaciers retreat.", async_processing="true")
+                eventually(lambda: workspace.sources.get(source).status == "reading")
+                assert workspace.sessions.get(session).pending == "running"
+                doomed.kill()
         assert workspace.sources.get(source).status == "reading"
     finally:
         taking.set()
@@ -92,7 +91,7 @@ def test_a_killed_servers_turn_and_ingestion_are_finished_by_another(
     model.release()
     workspace.chat.resume(session).wait()
     assert contents(workspace, session) == [QUESTION, REPLY]
-    eventually(lambda: workspace.sources.get(source).page_count == 150)
+    eventually(lambda: workspace.sources.get(source).status == "ready")
 
 
 def test_vectors_made_by_one_server_are_searched_by_the_other(workspace, second, notebook, trial):
@@ -127,7 +126,7 @@ def test_an_original_is_shared_and_its_cached_copies_go_with_it(workspace, secon
     eventually(lambda: not files_holding(second.settings.data_dir, "larkspur"))
 
 
-def test_endpoints_keys_and_memories_are_shared(workspace, open_workspace, second, shared, session, model, tmp_path):
+def test_endpoints_keys_and_memories_are_shared(workspace, second, session, model):
     saved = workspace.endpoints.save(Endpoint("Lab", model.url, ("other",)), "sk-of-the-lab")
     workspace.memories.add("I study quillworts.")
     ask(second, session, QUESTION, model="other")

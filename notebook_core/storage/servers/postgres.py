@@ -1,6 +1,7 @@
 """Connections to PostgreSQL, its faults in plain words, and the catalog in it."""
 
 import hashlib
+import threading
 from collections.abc import Iterator
 from contextlib import AbstractContextManager, contextmanager
 from typing import Any
@@ -104,6 +105,8 @@ class Postgres:
 class PostgresCatalog(Catalog):
     def __init__(self, database: Postgres) -> None:
         self._database = database
+        # Writers queue here first, so that those waiting cannot use up the connections that readers need.
+        self._writer = threading.Lock()
         place = f"the database at {database.address}"
         with self.read() as connection:
             due = migrations.due(connection, place)
@@ -115,7 +118,7 @@ class PostgresCatalog(Catalog):
 
     @contextmanager
     def write(self) -> Iterator[Connection]:
-        with self._database.transaction() as connection:
+        with self._writer, self._database.transaction() as connection:
             # Callers check and then insert, which is sound only with one writer at a time, as in SQLite.
             connection.execute(select(func.pg_advisory_xact_lock(self._database.lock_key("catalog"))))
             yield connection
