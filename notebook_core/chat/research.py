@@ -3,6 +3,7 @@
 Each method makes one model call, and the graph checkpoints what it returns, so a resumed run repeats none.
 """
 
+import re
 from dataclasses import dataclass, replace
 
 from notebook_core.answering.answerer import Answerer
@@ -19,6 +20,7 @@ from notebook_core.errors import ModelError
 from notebook_core.models.chat import ChatModel, Reply
 from notebook_core.text import one_line
 
+_MARKUP = re.compile(r"^ *(?:[-*+]|#+) +|\*\*|`", re.MULTILINE)
 _LONGEST_FINDING = 400
 
 
@@ -36,7 +38,7 @@ class Research(Record):
 
     @property
     def steps(self) -> tuple[Step, ...]:
-        notes = [one_line(strip_markers(finding.text), _LONGEST_FINDING) for finding in self.findings]
+        notes = [one_line(_MARKUP.sub("", strip_markers(finding.text)), _LONGEST_FINDING) for finding in self.findings]
         return tuple(
             Step(question=q, finding=notes[n] if n < len(notes) else None) for n, q in enumerate(self.questions)
         )

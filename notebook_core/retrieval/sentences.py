@@ -8,7 +8,7 @@ _CLOSERS = "\"'”’»)\\]」』）"
 _BOUNDARY = re.compile(
     rf"\n|[。！？؟۔।]+[{_CLOSERS}]*"
     # A reference mark after the stop, as in "rose.[12] Then", stays with its sentence.
-    rf"|(?<![.!?…])(?P<stop>[.!?…]++)[{_CLOSERS}]*+(?:\[\d{{1,3}}\])*+(?=[^\S\n]+(?P<next>\S))"
+    rf"|(?<![.!?…])(?P<stop>[.!?…]++)[{_CLOSERS}]*+(?:\[\d{{1,3}}(?:–\d{{1,3}})?\])*+(?=[^\S\n]+(?P<next>\S))"
 )
 _LAST_WORD = re.compile(r"[\w.'’]+$")
 _INITIALS = re.compile(r"(?:[^\W\d_]\.)*[^\W\d_]")

@@ -48,9 +48,10 @@ class CheckedDraft(Record):
         """The draft as it was given, with a citation before the full stop of each supported sentence."""
         text = self.text
         for claim in reversed(self.claims):
-            if claim.citations:
+            cited = write([self.citations[n - 1] for n in claim.citations]) if claim.citations else ""
+            if cited not in claim.text:
                 at = claim.start + len(_ENDING.sub("", claim.text))
-                text = f"{text[:at]} {write([self.citations[n - 1] for n in claim.citations])}{text[at:]}"
+                text = f"{text[:at]} {cited}{text[at:]}"
         return text
 
 

@@ -35,6 +35,15 @@ def test_entries_match_by_title_file_name_and_doi_even_for_later_sources(api, wo
     assert "BibTeX or RIS" in api.post(path, files={"file": ("z.bib", b"Hello")}).json()["detail"]
 
 
+def test_importing_again_keeps_corrections_and_two_dois_stay_two_works(workspace, notebook):
+    oslo = add_paper(workspace, notebook, "Oslo")
+    workspace.bibliography.import_file(notebook, "z.bib", BIBTEX.encode())
+    workspace.sources.edit(oslo, {"year": 2021})
+    editorials = "".join(f"@article{{e, title={{Editorial}}, year={{2020}}, doi={{10.1234/{n}}}}}\n" for n in (1, 2))
+    assert workspace.bibliography.import_file(notebook, "z.bib", (editorials + BIBTEX).encode()).added == 2
+    assert workspace.sources.get(oslo).year == 2021
+
+
 @pytest.mark.parametrize("encoding", ["utf-8-sig", "utf-16", "cp1252"])
 def test_ris_reads_the_same_in_any_encoding(encoding):
     (entry,) = parse_references("z.ris", RIS.encode(encoding)).entries

@@ -17,6 +17,8 @@ def test_each_sentence_is_supported_contradicted_or_unsupported(api, workspace, 
     assert (differs["reason"], differs["suggested"]["page"]) == ("The passage gives 412, not 421.", 2)
     assert (unsupported["verdict"], unsupported["suggested"]) == ("unmatched", None)
     assert checked["cited_text"] == DRAFT.replace("2020).", "2020) [@walking, p. 1].")
+    again = api.post(f"/api/notebooks/{notebook}/check", json={"text": checked["cited_text"], "style": "pandoc"})
+    assert again.json()["cited_text"] == checked["cited_text"]
 
 
 def test_a_check_says_what_it_lacks(api, notebook):

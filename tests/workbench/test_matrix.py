@@ -78,7 +78,7 @@ def test_spreadsheets_keep_text_as_text(api, workspace, notebook, trial):
     rows = list(csv.reader(io.StringIO(api.get(f"{path}/export").content.decode("utf-8-sig"))))
     assert (rows[0][5], rows[1][5]) == ("'=1+1", "'=SUM(A1)\x07 é")
     book = openpyxl.load_workbook(io.BytesIO(api.get(f"{path}/export?format=xlsx").content))
-    assert (book["Matrix"]["C2"].value, book["Matrix"]["C2"].data_type) == ("=SUM(A1) é", "s")
+    assert (book["Matrix"]["C2"].value, book["Matrix"]["C2"].data_type) == ("=SUM(A1) é (corrected)", "s")
     assert api.post("/api/matrices", json={"notebook_id": notebook, "questions": [" "]}).status_code == 400
 
 

@@ -39,21 +39,25 @@ class Bibliography:
             touch_notebook(connection, notebook_id)
             held = {entry.key: entry for entry in _stored(connection, notebook_id)}
             keys = {work: entry.key for entry in held.values() for work in _works(entry)}
-            before, read = set(held), set()
+            before, read = dict(held), set()
             for entry in parsed.entries:
                 values = {"kind": entry.kind, "fields": dict(entry.fields)}
-                if key := next((keys[work] for work in _works(entry) if work in keys), None):
+                alike = (keys[work] for work in _works(entry) if work in keys)
+                # Two DOIs mean two works, however alike: one author can write two editorials in a year.
+                if key := next((k for k in alike if not entry.doi or held[k].doi in (None, "", entry.doi)), None):
                     connection.execute(update(table).where(_entry(notebook_id, key)).values(values))
                 else:
                     key = _unused(entry.key or made_key(entry), held)
                     connection.execute(insert(table).values(notebook_id=notebook_id, key=key, **values))
-                    held[key] = entry
+                held[key] = entry
                 keys |= dict.fromkeys(_works(entry), key)
                 read.add(key)
         matched = [entry for entry in self.entries(notebook_id) if entry.key in read and entry.source_id]
         for entry in matched:
-            self._describe(entry)
-        return Imported(len(read - before), len(read & before), len(matched), parsed.problems)
+            # An entry that has not changed leaves alone what the user has corrected on the source since.
+            if entry.key in before and before[entry.key].fields != entry.fields:
+                self._describe(entry)
+        return Imported(len(read - before.keys()), len(read & before.keys()), len(matched), parsed.problems)
 
     def entries(self, notebook_id: str) -> list[Entry]:
         """By key. Sources that were added since the import are matched first."""

@@ -11,6 +11,7 @@ from notebook_core.workbench.matrix.records import NOT_REPORTED, Cell, Matrix
 from notebook_core.workbench.prose import literal
 
 _DETAILS = ("Source", "Title", "Authors", "Year", "DOI")
+_CORRECTED = "Corrected"
 _FORMULA = re.compile(r"\s*[=+\-@＝＋－＠]")
 _NOT_IN_XML = re.compile("[\x00-\x08\x0b\x0c\x0e-\x1f\ufffe\uffff]")
 
@@ -37,7 +38,7 @@ def to_xlsx(matrix: Matrix) -> bytes:
     for source in matrix.sources:
         cells = [_evidence(cell) for cell in _cells(matrix, source)]
         mark = "p. " if source.pictured else ""
-        table.append(_details(source)[:2] + [f"{text} ({mark}{page})" if page else text for text, page, *_ in cells])
+        table.append(_details(source)[:2] + [_in_brief(cell, mark) for cell in cells])
         evidence += [[*_details(source), c.question, *cell] for c, cell in zip(matrix.columns, cells, strict=True)]
     book = Workbook()
     book.remove(book.worksheets[0])
@@ -63,9 +64,8 @@ def to_markdown(matrix: Matrix, cite: Callable[[Sequence[Citation]], str]) -> st
         if cell is None or cell.text is None:
             return "" if cell is None else f"*{NOT_REPORTED}*"
         text = f"“{literal(cell.text)}”" if cell.quoted else literal(cell.text)
-        return " ".join(
-            filter(None, (text, cite(cell.citations) if cell.citations else "", cell.doubt and "*(to check)*"))
-        )
+        remark = "*(corrected)*" if cell.correction is not None else cell.doubt and "*(to check)*"
+        return " ".join(filter(None, (text, cite(cell.citations) if cell.citations else "", remark)))
 
     rows = [["Source", *(literal(column.question) for column in matrix.columns)]]
     # Pandoc takes the columns' relative widths from the dashes.
@@ -82,9 +82,15 @@ def _details(source: Source) -> Row:
     return [source.short_name, source.title, "; ".join(source.authors), str(source.year or ""), source.doi or ""]
 
 
+def _in_brief(evidence: Row, mark: str) -> str:
+    text, page, _, remark = evidence
+    aside = ", ".join(filter(None, (page and mark + page, "corrected" if remark == _CORRECTED else "")))
+    return f"{text} ({aside})" if aside else text
+
+
 def _evidence(cell: Cell | None) -> Row:
     if cell is None:
         return ["", "", "", "Not filled"]
     pages = ", ".join(dict.fromkeys(citation.page_label for citation in cell.citations))
     quotes = " … ".join(" ".join(citation.quote.split()) for citation in cell.citations)
-    return [cell.text or NOT_REPORTED, pages, quotes, cell.doubt if cell.correction is None else "Corrected"]
+    return [cell.text or NOT_REPORTED, pages, quotes, cell.doubt if cell.correction is None else _CORRECTED]
