@@ -126,7 +126,9 @@ class Workspace:
         self.erasure = Erasure(self.stores, threads, self.chat)
         self._parts.callback(self.erasure.worker.close)
         self.erasure.worker.start()
-        self.transfer = Transfer(catalog, self.sessions, self.chat, threads, self.erasure, locks, self.sources)
+        self.transfer = Transfer(
+            catalog, self.sessions, self.chat, threads, self.erasure, locks, self.sources, self.endpoints
+        )
 
     def _open_workbench(self) -> None:
         catalog, sources, index, endpoints = self.catalog, self.sources, self.index, self.endpoints

@@ -1,8 +1,8 @@
 """An answer and its parts. These are stored in checkpoints and exports as JSON, so a new field needs a default."""
 
-from typing import Literal
+from typing import Annotated, Literal
 
-from pydantic import BaseModel, ConfigDict
+from pydantic import BaseModel, ConfigDict, Field
 
 Verdict = Literal["matched", "unmatched", "uncited"]
 AnswerStatus = Literal["complete", "stopped", "no_evidence"]
@@ -12,12 +12,15 @@ class Record(BaseModel):
     model_config = ConfigDict(frozen=True)
 
 
+Count = Annotated[int, Field(ge=0, lt=2**31)]
+
+
 class Citation(Record):
     """`quote` is the source's exact words. `label` ("Karpukhin 2020, p. 7") outlives the source."""
 
-    number: int
+    number: Count
     source_id: str
-    page: int
+    page: Count
     page_label: str
     quote: str
     label: str = ""
@@ -28,12 +31,12 @@ class Claim(Record):
     """One sentence, at `start:end` of the answer's content. `reason` says in plain words why it is doubtful."""
 
     text: str
-    citations: tuple[int, ...]
+    citations: tuple[Count, ...]
     verdict: Verdict
     suggested: Citation | None = None
     reason: str = ""
-    start: int = 0
-    end: int = 0
+    start: Count = 0
+    end: Count = 0
 
 
 class Step(Record):
@@ -47,14 +50,14 @@ class Trace(Record):
     """How a question was answered. Sources are given by their short names."""
 
     queries: tuple[str, ...] = ()
-    searched_count: int = 0
+    searched_count: Count = 0
     used: tuple[str, ...] = ()
     silent: tuple[str, ...] = ()
     unreadable: tuple[str, ...] = ()
     keywords_only: bool = False
     model: str | None = None
-    input_tokens: int | None = None
-    output_tokens: int | None = None
+    input_tokens: Count | None = None
+    output_tokens: Count | None = None
     seconds: float | None = None
     steps: tuple[Step, ...] = ()
 

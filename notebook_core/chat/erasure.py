@@ -7,11 +7,11 @@ from sqlalchemy import delete, insert, select
 from notebook_core.chat.conversations import Conversations
 from notebook_core.chat.threads import Threads
 from notebook_core.errors import Busy
-from notebook_core.storage.schema.chat import erasures, sessions
+from notebook_core.storage.schema.chat import erasures, message_texts, sessions
 from notebook_core.storage.stores import Stores
 from notebook_core.worker import Worker
 
-# Scrubbing rewrites whole files, so deletions made together share one pass.
+# Scrubbing rewrites the checkpoint file, so deletions made together share one pass.
 _GATHER_SECONDS = 0.5
 
 
@@ -43,7 +43,7 @@ class Erasure:
         due = self._due()
         for session_id in due:
             self._threads.delete(session_id)
-        if self._checkpoints.scrub() and self._catalog.scrub():
+        if self._checkpoints.scrub() and self._catalog.scrub(sessions, message_texts):
             with self._catalog.write() as connection:
                 connection.execute(delete(erasures).where(erasures.c.session_id.in_(due)))
         return True

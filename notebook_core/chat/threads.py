@@ -28,6 +28,10 @@ class Threads:
 
     def begin(self, session_id: str) -> str:
         """Write the empty checkpoint that the session's first questions fork from."""
+        with self._using():
+            # A first question that a crash kept from being acknowledged would otherwise become part of the root.
+            if self._checkpoints.saver.get_tuple(_address(session_id)):
+                self._checkpoints.saver.delete_thread(session_id)
         return self._update(_address(session_id), {}, "answer")
 
     def append(self, session_id: str, parent: str, messages: Sequence[Message], request: TurnRequest) -> str:
@@ -72,13 +76,13 @@ class Threads:
 
     def _read_uncached(self, session_id: str, checkpoint_id: str) -> tuple[Message, ...]:
         self._require(session_id, checkpoint_id)
-        with self._using():
+        with self._decoding():
             values = self._graph.get_state(_address(session_id, checkpoint_id)).values
-        return tuple(from_stored(message) for message in values.get("messages", ()))
+            return tuple(from_stored(message) for message in values.get("messages", ()))
 
     def _require(self, session_id: str, checkpoint_id: str) -> Checkpoint:
         """LangGraph reads a missing checkpoint as an empty one."""
-        with self._using():
+        with self._decoding():
             checkpoint = self._checkpoints.saver.get(_address(session_id, checkpoint_id))
         if checkpoint is None:
             raise self._missing()
@@ -100,6 +104,17 @@ class Threads:
         # A LANGSMITH_TRACING left in the environment would otherwise upload every conversation.
         with self._checkpoints.using(), tracing_context(enabled=False):
             yield
+
+    @contextmanager
+    def _decoding(self) -> Iterator[None]:
+        try:
+            with self._using():
+                yield
+        except (ValueError, TypeError, LookupError, AttributeError, NotImplementedError) as error:
+            raise StorageError(
+                f"This conversation is damaged in {self._checkpoints.place}. Other chats still work. "
+                "Restore a backup to get it back."
+            ) from error
 
     def _missing(self) -> StorageError:
         return StorageError(

@@ -41,7 +41,10 @@ class TranscriptTurn(BaseModel):
 
 
 class Transcript(BaseModel):
-    """Parents come before their children. `sources` maps cited source ids to content hashes."""
+    """Parents come before their children. `sources` maps cited source ids to content hashes.
+
+    `about` is the content hash of the one source that a source chat is about.
+    """
 
     format: Literal["research-notebook-session"] = "research-notebook-session"
     version: int = VERSION
@@ -50,6 +53,7 @@ class Transcript(BaseModel):
     model_override: str | None = None
     created: Moment | None = None
     updated: Moment | None = None
+    about: str | None = None
     head: str | None = None
     turns: list[TranscriptTurn]
     sources: dict[str, str] = Field(default_factory=dict)

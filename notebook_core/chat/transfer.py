@@ -16,6 +16,7 @@ from notebook_core.chat.transcript import Question, Transcript, TranscriptTurn
 from notebook_core.chat.tree import TurnNode, TurnTree
 from notebook_core.errors import Cancelled
 from notebook_core.library.sources import Sources
+from notebook_core.models.endpoints import Endpoints
 from notebook_core.storage.catalog import Catalog
 from notebook_core.storage.identity import new_id, now
 from notebook_core.storage.locks import Locks
@@ -33,6 +34,7 @@ class Transfer:
         erasure: Erasure,
         locks: Locks,
         sources: Sources,
+        endpoints: Endpoints,
     ) -> None:
         self._catalog = catalog
         self._sessions = sessions
@@ -41,6 +43,7 @@ class Transfer:
         self._erasure = erasure
         self._locks = locks
         self._sources = sources
+        self._endpoints = endpoints
 
     def export(self, session_id: str) -> Transcript:
         session, tree = self._sessions.with_tree(session_id)
@@ -57,6 +60,7 @@ class Transfer:
             model_override=session.model_override,
             created=session.created,
             updated=session.updated,
+            about=self._sources.get(session.source_id).content_hash if session.source_id else None,
             head=session.head,
             turns=exported,
             sources={s.id: s.content_hash for source_id in sorted(cited) if (s := self._sources.find(source_id))},
@@ -70,8 +74,10 @@ class Transfer:
         if message_id == node.question_id:
             branch[-1] = branch[-1].model_copy(update={"answer": None, "answered": None})
         title = f"{one_line(session.name.removesuffix(' (continued)'), 100)} (continued)"
-        copy = Transcript(title=title, model_override=session.model_override, turns=branch)
-        return self.add(copy, notebook_id=session.notebook_id, source_id=session.source_id)
+        copy = self.add(
+            Transcript(title=title, turns=branch), notebook_id=session.notebook_id, source_id=session.source_id
+        )
+        return self._sessions.override_model(copy.id, session.model_override)
 
     def add(
         self,
@@ -81,7 +87,15 @@ class Transfer:
         source_id: str | None = None,
         cancel: threading.Event | None = None,
     ) -> Session:
-        """Make a new session of a transcript: whole, or not at all."""
+        """Make a new session of a transcript: whole, or not at all.
+
+        A source chat stays one if the notebook holds its source. A model that is not set up here is left out.
+        """
+        about = self._sources.find_by_hash(transcript.about) if transcript.about else None
+        if about and notebook_id in self._sources.notebooks_of(about.id):
+            notebook_id, source_id = None, about.id
+        if transcript.model_override and not self._endpoints.knows(transcript.model_override):
+            transcript = transcript.model_copy(update={"model_override": None})
         session_id = new_id("chat_session")
         try:
             with self._locks.attempt(session_id):

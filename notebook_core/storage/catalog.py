@@ -4,17 +4,17 @@ import sqlite3
 import threading
 from abc import ABC, abstractmethod
 from collections.abc import Iterator
-from contextlib import AbstractContextManager, contextmanager
+from contextlib import AbstractContextManager, closing, contextmanager
 from pathlib import Path
 from typing import Any
 
-from sqlalchemy import URL, Connection, create_engine, delete, event, insert, select
+from sqlalchemy import URL, Connection, Table, create_engine, delete, event, insert, select
 
 from notebook_core.storage import migrations
 from notebook_core.storage.faults import storage_faults
 from notebook_core.storage.identity import new_id
 from notebook_core.storage.schema.base import preferences
-from notebook_core.storage.sqlite import configure, scrub
+from notebook_core.storage.sqlite import configure, scrub_tables
 
 FOLDER_ID = "folder_id"
 
@@ -29,8 +29,8 @@ class Catalog(ABC):
         """One transaction, on disk when the block ends. Writes run one at a time, on all servers, and do not nest."""
 
     @abstractmethod
-    def scrub(self) -> bool:
-        """Remove what traces of deleted rows can be removed. False if a reader was in the way."""
+    def scrub(self, *tables: Table) -> bool:
+        """Remove what traces of these tables' deleted rows can be removed. False if a reader was in the way."""
 
     def preference(self, name: str, default: Any = None) -> Any:
         with self.read() as connection:
@@ -82,11 +82,10 @@ class SqliteCatalog(Catalog):
             connection.exec_driver_sql("BEGIN IMMEDIATE")
             yield connection
 
-    def scrub(self) -> bool:
-        with self._writer, storage_faults(self.path), self._engine.connect() as connection:
-            driver = connection.connection.driver_connection
-            assert isinstance(driver, sqlite3.Connection)
-            return scrub(driver)
+    def scrub(self, *tables: Table) -> bool:
+        with self._writer, storage_faults(self.path), closing(sqlite3.connect(self.path)) as connection:
+            configure(connection)
+            return scrub_tables(connection, [table.name for table in tables])
 
     def close(self) -> None:
         self._engine.dispose()

@@ -65,6 +65,13 @@ def test_an_older_copy_of_the_file_is_not_shown_as_a_shorter_chat(open_workspace
         open_workspace(LANGGRAPH_CHECKPOINT_FILE=str(older)).chat.history(session)
 
 
+def test_a_damaged_checkpoint_is_reported(open_workspace, file, session):
+    with closing(sqlite3.connect(file)) as connection, connection:
+        connection.execute("UPDATE writes SET value = x'c1c1' WHERE channel = 'messages'")
+    with pytest.raises(StorageError, match="is damaged"):
+        open_workspace().chat.history(session)
+
+
 def test_a_data_folder_has_one_owner_at_a_time(workspace, open_workspace):
     with pytest.raises(Busy):
         open_workspace()

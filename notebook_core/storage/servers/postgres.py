@@ -7,7 +7,7 @@ from contextlib import AbstractContextManager, contextmanager
 from typing import Any
 
 import psycopg
-from sqlalchemy import Connection, create_engine, func, select
+from sqlalchemy import Connection, Table, create_engine, func, select
 from sqlalchemy.exc import DBAPIError
 from sqlalchemy.exc import TimeoutError as PoolExhausted
 
@@ -123,6 +123,6 @@ class PostgresCatalog(Catalog):
             connection.execute(select(func.pg_advisory_xact_lock(self._database.lock_key("catalog"))))
             yield connection
 
-    def scrub(self) -> bool:
+    def scrub(self, *tables: Table) -> bool:
         """The server's files, log and backups are out of our reach."""
         return True
