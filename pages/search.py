@@ -8,7 +8,7 @@ from notebook_core.ui.widgets import show_paged
 from notebook_core.ui.workbench.search import show_chat_hit, show_hit
 from notebook_core.workbench.search import KINDS
 
-MOST = 100
+MOST = 50
 
 st.title("Search", anchor=False)
 hint = 'Words, a question, or an "exact phrase"'

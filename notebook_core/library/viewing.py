@@ -1,10 +1,12 @@
 """A source as its reader sees it: the original file, and pictures of its pages."""
 
+import threading
 from collections.abc import Sequence
+from contextlib import suppress
 from functools import lru_cache
 from pathlib import Path
 
-from notebook_core.errors import InvalidInput
+from notebook_core.errors import InvalidInput, NotebookError
 from notebook_core.library.records import Source
 from notebook_core.library.sources import Sources
 from notebook_core.reading.document import Page, PageImage
@@ -32,6 +34,15 @@ class Viewing:
         if not source.pictured:
             raise InvalidInput(f"“{source.title}” has no page pictures. Read its text instead.")
         return self._render(source.content_hash, self._sources.page(source.id, number), tuple(quotes))
+
+    def prepare(self, source_id: str, number: int, quote: str) -> None:
+        """Draw a page in the background, ahead of the click that is likely to ask for it."""
+
+        def draw() -> None:
+            with suppress(NotebookError):
+                self.picture(self._sources.get(source_id), number, [quote])
+
+        threading.Thread(target=draw, name="drawing ahead", daemon=True).start()
 
     def unlock(self, source: Source, password: str) -> None:
         """Keep the password of a source whose text is already in, as after a restore. A wrong one raises."""

@@ -3,6 +3,7 @@
 import re
 from collections.abc import Collection, Sequence
 from dataclasses import dataclass
+from functools import cached_property
 from typing import Literal
 
 from notebook_core.answering.excerpts import Excerpt, sentences_of
@@ -32,12 +33,25 @@ _SHORT_SNIPPET = 120
 
 @dataclass(frozen=True)
 class Hit:
-    """The best passage of one page. `citation` opens the page on the snippet."""
+    """The best passage of one page. Its snippet is worked out only if it is shown."""
 
     source: Source
-    citation: Citation
-    snippet: tuple[Piece, ...]
-    score: float
+    passage: Passage
+    words: frozenset[str]
+    phrases: tuple[str, ...]
+
+    @property
+    def score(self) -> float:
+        return self.passage.score
+
+    @cached_property
+    def citation(self) -> Citation:
+        """Opens the page on the snippet."""
+        return _excerpt(self.passage, self.words, self.phrases).cite(0, self.source)
+
+    @property
+    def snippet(self) -> tuple[Piece, ...]:
+        return highlighted(self.citation.quote, self.words, self.phrases)
 
 
 @dataclass(frozen=True)
@@ -75,10 +89,8 @@ class Search:
         else:
             found = self._relevant(query, words, found)
         best = {(passage.source_id, passage.page): passage for passage in reversed(found)}
-        hits = []
-        for passage in sorted(best.values(), key=lambda passage: -passage.score)[:limit]:
-            source, excerpt = searched[passage.source_id], _excerpt(passage, words, phrases)
-            hits.append(Hit(source, excerpt.cite(0, source), highlighted(excerpt.text, words, phrases), passage.score))
+        ranked = sorted(best.values(), key=lambda passage: -passage.score)[:limit]
+        hits = [Hit(searched[passage.source_id], passage, words, tuple(phrases)) for passage in ranked]
         return Results(tuple(hits), tuple(self.chats.find(query, notebook_id, limit) if "chats" in kinds else ()))
 
     def _relevant(self, query: str, words: frozenset[str], found: Sequence[Passage]) -> list[Passage]:

@@ -47,6 +47,7 @@ def show_transcript(session_id: str) -> None:
         _live(session.id, session.head)
     elif session.pending:
         _unfinished(session, turns[-1])
+    _draw_ahead(turns[-1].answer)
     visit = f"{st.session_state.visits} {st.session_state.get('questions_sent')}"
     if found is None:
         scroll_to("transcript", f'[class*="st-key-shown-{turns[-1].messages[0].id.replace(":", "-")}"]', visit)
@@ -62,6 +63,12 @@ def _reveal(session_id: str, sought: str | None) -> None:
         with problems_shown():
             workspace().chat.reveal(session_id, sought)
             st.rerun()
+
+
+def _draw_ahead(message: Message | None) -> None:
+    if message and message.answer and message.answer.citations and st.session_state.get("drawn") != message.id:
+        st.session_state.drawn, first = message.id, message.answer.citations[0]
+        workspace().viewing.prepare(first.source_id, first.page, first.quote)
 
 
 def _widen(side: str, hidden: Sequence[Turn], wider: tuple[int, int]) -> None:
