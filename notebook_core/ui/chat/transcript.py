@@ -7,6 +7,7 @@ import streamlit as st
 
 from notebook_core.answering.markers import MARKER
 from notebook_core.chat.records import Message, Session, Turn
+from notebook_core.errors import StorageError
 from notebook_core.models.endpoints import QUOTES
 from notebook_core.serving import workspace
 from notebook_core.ui import navigation, place
@@ -177,7 +178,11 @@ def _edit(session: Session, message: Message) -> None:
 def _live(session_id: str, turn_id: str | None) -> None:
     space = workspace()
     live = space.chat.live(session_id)
-    session = space.sessions.find(session_id)
+    try:
+        session = space.sessions.find(session_id)
+    except StorageError as error:
+        show_problem(error)
+        return
     if session is None or (session.pending, session.head) != ("running", turn_id):
         st.rerun()
     with st.chat_message("ai", avatar=_ANSWER):
