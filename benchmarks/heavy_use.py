@@ -36,6 +36,7 @@ _WATCH = """([selector, text]) => {
   });
 }"""
 _MESSAGE = '[data-testid="stChatMessage"]'
+_HIT = '[class*="st-key-hit-"]'
 Times = defaultdict[str, list[float]]
 
 
@@ -43,13 +44,13 @@ def timed(page: Page, act: Callable[[], object], selector: str, text: str = "") 
     page.wait_for_timeout(700)
     page.evaluate(_WATCH, [selector, text])
     act()
-    return float(page.evaluate("Promise.race([timing, new Promise((_, no) => setTimeout(no, 60000, 'timed out'))])"))
+    return float(page.evaluate("Promise.race([timing, new Promise((_, no) => setTimeout(no, 15000, 'timed out'))])"))
 
 
 def use(page: Page, model: ScriptedModel, number: int, times: Times) -> None:
     sidebar, question = page.get_by_test_id("stSidebar"), QUESTIONS[number % len(QUESTIONS)]
     for name in ("Topic 1", LARGE_NOTEBOOK):
-        sidebar.get_by_role("combobox", name="Notebook").fill(name)
+        sidebar.get_by_role("combobox", name="Notebook").click()
         took = timed(page, page.get_by_role("option", name=name, exact=True).click, "h1", name)
     times["Open the large notebook"].append(took)
     short = sidebar.locator(".st-key-list-chats a").filter(has_text="6 messages").nth(number)
@@ -69,8 +70,11 @@ def use(page: Page, model: ScriptedModel, number: int, times: Times) -> None:
     page.get_by_role("button", name="How this was answered").wait_for()
     sidebar.get_by_role("link", name="Search", exact=True).click()
     box = page.get_by_role("searchbox", name="Search for")
+    box.fill("")
+    box.press("Enter")
+    page.locator(_HIT).first.wait_for(state="detached")
     box.fill(question)
-    times["Search"].append(timed(page, lambda: box.press("Enter"), '[class*="st-key-hit-"]'))
+    times["Search"].append(timed(page, lambda: box.press("Enter"), _HIT))
     sidebar.get_by_role("button", name="New chat").click()
     page.get_by_role("heading", name=LARGE_NOTEBOOK).wait_for()
 

@@ -91,8 +91,11 @@ def _add(space: Workspace, body: NewSource, file: UploadFile | None) -> AddedSou
     for item in added:
         for transformation in transformations:
             space.transforming.start(transformation, source_id=item.source.id)
+    # Embedding has just begun, and would hold up the answer that says the source can be asked.
+    with space.encoders.foreground():
+        first = source_out(space, added[0].source.id)
     return AddedSource(
-        **vars(source_out(space, added[0].source.id)),
+        **vars(first),
         new=added[0].new,
         other_sources=[item.source.id for item in added[1:]],
         problems=[str(problem) for problem in problems],

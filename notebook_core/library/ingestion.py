@@ -51,6 +51,7 @@ class Ingestion:
         self._cancels: dict[str, threading.Event] = {}
         self._progress: dict[str, tuple[int, int]] = {}
         self._closing = threading.Event()
+        self._progressed = threading.Condition()
         self._workers = (
             Worker("reading", partial(self._take, ("queued", "reading"), self._read), stores.poll_seconds),
             Worker("scanning", partial(self._take, ("scanning",), self._scan), stores.poll_seconds),
@@ -112,7 +113,9 @@ class Ingestion:
             while (source := self._sources.find(source_id)) and source.in_progress and not until(source):
                 if (cancel and cancel.is_set()) or (deadline and time.monotonic() > deadline):
                     return
-                if self._closing.wait(0.02 if source.status == "reading" else 0.1):
+                with self._progressed:
+                    self._progressed.wait(0.1)
+                if self._closing.is_set():
                     raise Cancelled("The app is shutting down. Reading carries on at the next start.")
 
     def download(self, address: str, cancel: threading.Event | None = None) -> Download:
@@ -153,6 +156,8 @@ class Ingestion:
         finally:
             del self._cancels[source.id]
             self._progress.pop(source.id, None)
+            with self._progressed:
+                self._progressed.notify_all()
 
     def _read(self, source: Source, cancel: threading.Event) -> None:
         self._set_status(source, "reading")

@@ -54,7 +54,11 @@ def _pieces(text: str, start: int, end: int, level: int = 0) -> Iterator[tuple[i
         else:
             cuts = [found.end() for found in pattern.finditer(text, start, end)]
         for left, right in pairwise([start, *cuts, end]):
-            yield from _pieces(text, *trimmed(text, left, right), level + 1)
+            first, last = trimmed(text, left, right)
+            if last - first > LONGEST:
+                yield from _pieces(text, first, last, level + 1)
+            elif first < last:
+                yield first, last
 
 
 def _pack(pieces: list[tuple[int, int]]) -> list[tuple[int, int]]:

@@ -57,7 +57,7 @@ def heading_term(term: str) -> str:
 
 def term_codes(words: Iterable[str]) -> NDArray[np.uint32]:
     """Terms are stored as checksums, so blocks share no vocabulary. One term in 20,000 meets another's code."""
-    return np.array([zlib.crc32(word.encode()) for word in words], dtype=np.uint32)
+    return np.fromiter(map(zlib.crc32, map(str.encode, words)), dtype=np.uint32)
 
 
 def recount(connection: Connection, source_id: str, pages: Iterable[int]) -> None:

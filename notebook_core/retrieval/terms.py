@@ -3,9 +3,12 @@
 Stored term counts depend on these rules. After changing them, raise `term_blocks.FORMAT`.
 """
 
+import inspect
 import re
 import unicodedata
+from collections.abc import Callable
 from functools import lru_cache
+from itertools import chain
 
 import Stemmer  # type: ignore[import-not-found]
 
@@ -29,6 +32,9 @@ _MARKS = re.compile("[\u0300-\u036f\u0591-\u05bd\u05bf-\u05c7\u064b-\u065f\u0670
 _ARABIC_ARTICLE = re.compile("^(?:[وف]?[بك]?ال|و?لل)(?=...)")
 _PLAIN_LETTERS = str.maketrans({"ø": "o", "ł": "l", "đ": "d", "ı": "i", "æ": "ae", "œ": "oe"})
 _LATIN_END = "\u024f"
+_LONGEST_CACHED = 60
+_LONGER_ENGLISH = frozenset(word for word in stop_words.ENGLISH if len(word) > 1)
+_ONLY_ENGLISH = _LONGER_ENGLISH - stop_words.OTHER_LATIN
 _STOP_WORDS = stop_words.ENGLISH | stop_words.OTHER_LATIN | stop_words.OTHER_SCRIPTS
 
 # A question is too short to tell its language, and must be stemmed as the documents were. So the script decides.
@@ -37,7 +43,7 @@ _STEMMERS = {"CYRILLIC": "russian", "ARABIC": "arabic", "GREEK": "greek", "DEVAN
 
 def terms(text: str) -> list[str]:
     """Every term of the text, in order."""
-    return [term for word in _words(text) for term in _terms_of(word)]
+    return _by_token(text, _token_terms)
 
 
 def content_terms(text: str) -> list[str]:
@@ -48,18 +54,46 @@ def content_terms(text: str) -> list[str]:
 
 def is_english(text: str) -> bool:
     """Whether English-only encoders can be trusted on it. Names, numbers and tables count as English."""
-    words = [word for word in _words(text[:2000]) if word.isalpha() or not word.isascii()]
+    sample = text[:2000]
+    tokens = sample.split()
+    # Plain English prose, which is most pages, shows at a glance.
+    if len(tokens) > 50 and 5 * sum(map(_ONLY_ENGLISH.__contains__, tokens)) > len(tokens) and _mostly_ascii(sample):
+        return True
+    words = _by_token(sample, _token_letters)
+    beyond_ascii = [word for word in words if not word.isascii()]
     # One character of an unspaced script says about half as much as a word. A lone Greek letter is mathematics.
     other_script = sum(
         len(word) / 2 if _IS_UNSPACED.match(word) else 1
-        for word in words
+        for word in beyond_ascii
         if word[0] > _LATIN_END and (len(word) > 1 or _IS_UNSPACED.match(word))
     )
-    english = sum(word in stop_words.ENGLISH and len(word) > 1 for word in words)
-    foreign = sum(word in stop_words.OTHER_LATIN for word in words)
-    accented = sum(not word.isascii() and word[0] <= _LATIN_END for word in words)
+    english = sum(map(_LONGER_ENGLISH.__contains__, words))
+    foreign = sum(map(stop_words.OTHER_LATIN.__contains__, words))
+    accented = sum(word[0] <= _LATIN_END for word in beyond_ascii)
     evidence = other_script + foreign + accented / 2
     return evidence <= english or evidence < max(1, len(words) / 12)
+
+
+def _mostly_ascii(text: str) -> bool:
+    return len(text.encode("ascii", "ignore")) > 0.97 * len(text)
+
+
+def _by_token(text: str, cached: Callable[[str], tuple[str, ...]]) -> list[str]:
+    """No word spans a space, and most of what lies between spaces recurs, so each such token is analysed once."""
+    tokens = text.split()
+    # Text without spaces would fill the cache with whole paragraphs.
+    analyse = cached if max(map(len, tokens), default=0) <= _LONGEST_CACHED else inspect.unwrap(cached)
+    return list(chain.from_iterable(map(analyse, tokens)))
+
+
+@lru_cache(maxsize=30_000)
+def _token_terms(token: str) -> tuple[str, ...]:
+    return tuple(term for word in _words(token) for term in _terms_of(word))
+
+
+@lru_cache(maxsize=20_000)
+def _token_letters(token: str) -> tuple[str, ...]:
+    return tuple(word for word in _words(token) if word.isalpha() or not word.isascii())
 
 
 def _words(text: str) -> list[str]:

@@ -121,3 +121,5 @@ def _on_connect(connection: sqlite3.Connection, _record: object) -> None:
     # The driver would begin a transaction only at the first write; `read` and `write` begin their own.
     connection.isolation_level = None
     configure(connection)
+    # At the default of 4 MB, the commit of one long report would also wait for its log to be copied into the file.
+    connection.execute("PRAGMA wal_autocheckpoint = 4000")

@@ -24,6 +24,10 @@ class Fragment:
     bold: bool = False
     glyphs: Sequence[int] = ()
 
+    def __reduce__(self) -> tuple[object, ...]:
+        # Pages pass between processes by the thousand, and slots are slow to pickle.
+        return Fragment, (self.text, self.left, self.right, self.baseline, self.size, self.bold, self.glyphs)
+
     @property
     def is_prose(self) -> bool:
         long_enough = self.text.count(" ") >= 3 or len(UNSPACED.findall(self.text)) >= 10

@@ -13,6 +13,7 @@ from notebook_core.reading.writing import LIST_MARKER, SENTENCE_END, UNSPACED, g
 _WRAP, _BREAK, _PARAGRAPH = " ", "\n", "\n\n"
 # A comma, or in Japanese a particle or inflection, says that the sentence goes on.
 _UNFINISHED = re.compile("[,，、\u3041-\u3096]$")
+_URL_ENDS = tuple("/_=-:")
 _OPEN_URL = re.compile(r"(https?:|www\.)\S*[/_=-]$|https?:$")
 
 
@@ -39,7 +40,7 @@ def compose(
                 parts.append(separator)
             elif is_broken(parts[-1]):
                 parts[-1] = vocabulary.rejoin(parts[-1], text)
-            elif not (_OPEN_URL.search(parts[-1]) and not text[0].isupper()):
+            elif not (parts[-1].endswith(_URL_ENDS) and _OPEN_URL.search(parts[-1]) and not text[0].isupper()):
                 parts.append(glue(parts[-1], text))
         if heading:
             heading_parts.setdefault(heading, []).append(len(parts))

@@ -3,9 +3,12 @@
 import ctypes
 import math
 import re
+import struct
 import unicodedata
 from collections import defaultdict
 from collections.abc import Iterator
+from functools import lru_cache
+from typing import Any
 
 import pypdfium2 as pdfium  # type: ignore[import-untyped]
 
@@ -36,16 +39,26 @@ _BEFORE_A_MARK = '.,;:!?)]%”’"。，'
 _BOLD = re.compile(rb"bold|black|heavy|demi|-medi\b|-mediital|cmbx|sfbx", re.IGNORECASE)
 
 
+def _unchecked(function: Any) -> Any:
+    """The same PDFium function, without ctypes' conversion of each argument, which costs more than the call."""
+    return ctypes.CFUNCTYPE(function.restype)(ctypes.cast(function, ctypes.c_void_p).value or 0)
+
+
+_GET_BOX, _GET_ORIGIN = _unchecked(raw.FPDFText_GetLooseCharBox), _unchecked(raw.FPDFText_GetCharOrigin)
+_GET_MATRIX, _GET_FONT_SIZE = _unchecked(raw.FPDFText_GetMatrix), _unchecked(raw.FPDFText_GetFontSize)
+_RECTANGLE = struct.Struct("4f")
+
+
 def upright(box: Box, turns: int) -> Box:
     """From PDF space (left, bottom, right, top) to (left, top, right, bottom) for text turned so many quarters."""
     left, bottom, right, top = box
+    if turns == 0:
+        return left, -top, right, -bottom
     if turns == 1:
         return bottom, left, top, right
     if turns == 2:
         return -right, bottom, -left, top
-    if turns == 3:
-        return -top, -right, -bottom, -left
-    return left, -top, right, -bottom
+    return (-top, -right, -bottom, -left) if turns == 3 else (left, -top, right, -bottom)
 
 
 class Glyphs:
@@ -54,18 +67,19 @@ class Glyphs:
     def __init__(self, page: pdfium.PdfPage) -> None:
         self._text_page = page.get_textpage()
         self._handle = self._text_page.raw
-        self._rectangle = raw.FS_RECTF()
+        self._rectangle = ctypes.create_string_buffer(_RECTANGLE.size)
         self._matrix = raw.FS_MATRIX()
+        self._matrix_out = ctypes.byref(self._matrix)
         self._font_name = ctypes.create_string_buffer(256)
         self.page_box: Box = page.get_bbox()
-        self._x, self._y = ctypes.c_double(), ctypes.c_double()
+        self._x, self._y = (ctypes.c_double * 1)(), (ctypes.c_double * 1)()
         self.text = self._read_text()
         self.text = self._raise_superscripts()
 
     def box(self, index: int) -> Box:
-        box = self._rectangle
-        raw.FPDFText_GetLooseCharBox(self._handle, index, box)
-        return box.left, box.bottom, box.right, box.top
+        _GET_BOX(self._handle, index, self._rectangle)
+        left, top, right, bottom = _RECTANGLE.unpack(self._rectangle)
+        return left, bottom, right, top
 
     def outline(self, index: int) -> Box:
         """The box to highlight: a line high, except in maths fonts, which claim the height of their tallest symbol."""
@@ -116,7 +130,7 @@ class Glyphs:
         words = [word.span() for word in _WORD.finditer(self.text, start, end)]
         if not words:
             return 0, []
-        turns = self._direction(*max(words, key=lambda word: word[1] - word[0]))
+        turns = self._direction(*_longest(words))
         split = self._split_mixed if RIGHT_TO_LEFT.search(self.text, start, end) else self._split
         return turns, list(split(words, turns))
 
@@ -188,16 +202,16 @@ class Glyphs:
         return abs(gap) < 0.4 * self._size(before, before + 1, turns)
 
     def _origin(self, index: int) -> tuple[float, float]:
-        raw.FPDFText_GetCharOrigin(self._handle, index, self._x, self._y)
-        return self._x.value, self._y.value
+        _GET_ORIGIN(self._handle, index, self._x, self._y)
+        return self._x[0], self._y[0]
 
     def _hyphen_or_unknown(self, match: re.Match[str]) -> str:
         return "\ufffe" if raw.FPDFText_IsHyphen(self._handle, match.start()) else "\ufffd"
 
     def _direction(self, start: int, end: int) -> int:
-        raw.FPDFText_GetMatrix(self._handle, start, self._matrix)
+        _GET_MATRIX(self._handle, start, self._matrix_out)
         # A negative font size turns the text around, and some producers undo that in the matrix.
-        sign = math.copysign(1, raw.FPDFText_GetFontSize(self._handle, start))
+        sign = math.copysign(1, _GET_FONT_SIZE(self._handle, start))
         quarters = math.atan2(sign * self._matrix.b, sign * self._matrix.a) / (math.pi / 2)
         if abs(quarters - round(quarters)) > 0.2:
             return DIAGONAL
@@ -211,7 +225,7 @@ class Glyphs:
 
     def _split(self, words: list[tuple[int, int]], turns: int) -> Iterator[Fragment]:
         """Cut a line at wide gaps. Only the ends of words are measured."""
-        size = self._size(*max(words, key=lambda word: word[1] - word[0]), turns)
+        size = self._size(*_longest(words), turns)
         gap, box = WIDE_GAP * size, self.box
         first, left, right, bottom = 0, 0.0, 0.0, 0.0
         for index, (start, end) in enumerate(words):
@@ -239,7 +253,7 @@ class Glyphs:
     def _fragment(self, words: list[tuple[int, int]], left: float, right: float, turns: int) -> Fragment:
         start, end = words[0][0], words[-1][1]
         # The longest word stands for the fragment, since the first may be a footnote mark or a bullet.
-        word_start, word_end = max(words, key=lambda word: word[1] - word[0])
+        word_start, word_end = _longest(words)
         baseline = upright(self._origin((word_start + word_end - 1) // 2) * 2, turns)[1]
         size = self._size(word_start, word_end, turns)
         bold = self._is_bold(word_start) and self._is_bold(start) and self._is_bold(words[-1][0])
@@ -248,8 +262,8 @@ class Glyphs:
 
     def _size(self, start: int, end: int, turns: int) -> float:
         middle = (start + end - 1) // 2
-        raw.FPDFText_GetMatrix(self._handle, middle, self._matrix)
-        size: float = abs(raw.FPDFText_GetFontSize(self._handle, middle)) * math.hypot(self._matrix.c, self._matrix.d)
+        _GET_MATRIX(self._handle, middle, self._matrix_out)
+        size: float = abs(_GET_FONT_SIZE(self._handle, middle)) * math.hypot(self._matrix.c, self._matrix.d)
         if 3 < size < 60:
             return size
         # Bitmap fonts have a scale of their own, so their nominal size says nothing.
@@ -259,4 +273,16 @@ class Glyphs:
     def _is_bold(self, index: int) -> bool:
         self._font_name.value = b""
         raw.FPDFText_GetFontInfo(self._handle, index, self._font_name, len(self._font_name), None)
-        return bool(_BOLD.search(self._font_name.value))
+        return _names_bold(self._font_name.value)
+
+
+@lru_cache(maxsize=256)
+def _names_bold(font_name: bytes) -> bool:
+    return bool(_BOLD.search(font_name))
+
+
+def _longest(words: list[tuple[int, int]]) -> tuple[int, int]:
+    if len(words) == 1:
+        return words[0]
+    lengths = [end - start for start, end in words]
+    return words[lengths.index(max(lengths))]
