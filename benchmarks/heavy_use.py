@@ -24,7 +24,7 @@ from tests.support.needs import CHROMIUM_FLAGS, find_chromium
 from tests.support.server import Server
 
 ROUNDS = 5
-IDLE_SECONDS = 15
+IDLE_SECONDS = 10
 _WATCH = """([selector, text]) => {
   window.timing = new Promise((resolve) => {
     let start = null;
@@ -36,7 +36,7 @@ _WATCH = """([selector, text]) => {
   });
 }"""
 _MESSAGE = '[data-testid="stChatMessage"]'
-_HIT = '[class*="st-key-hit-"]'
+_HIT = '[data-testid="stMainBlockContainer"] .stMarkdownColoredBackground'
 Times = defaultdict[str, list[float]]
 
 
