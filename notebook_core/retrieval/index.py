@@ -72,6 +72,7 @@ class PassageIndex:
         return self._sync.problem
 
     def vector_progress(self, source_ids: Sequence[str]) -> dict[str, VectorProgress]:
+        self._sync.hurry()
         with self._catalog.read() as connection:
             extents = passage_store.extents(connection, source_ids)
             notebooks = notebooks_of(connection, source_ids)

@@ -25,6 +25,8 @@ logger = logging.getLogger(__name__)
 
 # Passages stored at a time: the most that a crash can lose.
 _STEP = 64
+# Importing Chroma holds the interpreter for over a second, which the first page needs more.
+_HEAD_START_SECONDS = 3.0
 _FIRST_RETRY_SECONDS, _LAST_RETRY_SECONDS = 0.5, 300.0
 # A database or Chroma server that is restarting will be back soon, and costs nothing to ask.
 _SERVER_RETRY_SECONDS = 2.0
@@ -55,6 +57,7 @@ class VectorSync:
         self._stop = threading.Event()
         self._suspect = threading.Event()
         self._wipe = threading.Event()
+        self._needed = threading.Event()
         self._opened = threading.Event()
         self._loaded = False
         self._failures = 0
@@ -65,21 +68,27 @@ class VectorSync:
         self.server_down = False
 
     def start(self) -> None:
-        self._encoders.subscribe(self.wake)
+        self._encoders.subscribe(self._wake.set)
         self._thread.start()
 
     def close(self) -> None:
-        self._encoders.unsubscribe(self.wake)
+        self._encoders.unsubscribe(self._wake.set)
         self._stop.set()
-        self._wake.set()
+        self.wake()
         if self._thread.is_alive():
             # Only a request to an endpoint takes longer, and nothing is written after it.
             self._thread.join(timeout=10)
 
+    def hurry(self) -> None:
+        """Somebody is waiting for the vectors, so open them now."""
+        self._needed.set()
+
     def wake(self) -> None:
+        self.hurry()
         self._wake.set()
 
     def wait_until_open(self, timeout: float) -> None:
+        self.hurry()
         if self._thread.is_alive():
             self._opened.wait(timeout)
 
@@ -94,9 +103,10 @@ class VectorSync:
 
     def start_over(self) -> None:
         self._wipe.set()
-        self._wake.set()
+        self.wake()
 
     def _run(self) -> None:
+        self._needed.wait(_HEAD_START_SECONDS)
         while not self._stop.is_set():
             if self._wake.is_set() or self._vectors.poll_seconds is None:
                 self._next_sweep = 0.0
