@@ -12,7 +12,7 @@ from notebook_core.serving import workspace
 from notebook_core.text import counted, number_ranges, one_line
 from notebook_core.ui import navigation, place
 from notebook_core.ui.dialogs import close_dialog, confirm, dismiss, opener, submit
-from notebook_core.ui.feedback import action, notify, problems_shown, show_problem
+from notebook_core.ui.feedback import action, notify, show_problem
 from notebook_core.ui.markdown import escape
 from notebook_core.ui.place import here
 from notebook_core.ui.viewer import download_original
@@ -65,13 +65,7 @@ def show_state(source: Source) -> None:
             stop = action(partial(space.ingestion.stop, source.id))
             st.button("Stop", key=f"stop-{source.id}", type="tertiary", size="small", on_click=stop)
     elif source.status == "locked":
-        with st.form(f"password-{source.id}", border=False), problems_shown():
-            with st.container(horizontal=True, vertical_alignment="bottom"):
-                password = st.text_input(escape(source.error or ""), type="password", autocomplete="off")
-                unlocking = st.form_submit_button("Unlock", icon=":material/lock_open:")
-            if unlocking:
-                space.intake.retry(source.id, password)
-                st.rerun()
+        _ask_password(source)
     elif source.status == "failed" or source.unread_pages:
         if source.error:
             show_problem(source.error)
@@ -113,6 +107,19 @@ def search_problem() -> str | None:
     if status.state == "downloading":
         return None
     return status.message if status.state == "failed" else workspace().index.problem
+
+
+def _ask_password(source: Source) -> None:
+    key = f"password-of-{source.id}"
+
+    # A callback, because the list may redraw the whole page before it gets to this form, and the click would be lost.
+    def unlock() -> None:
+        workspace().intake.retry(source.id, st.session_state[key])
+        st.rerun()
+
+    with st.form(f"password-{source.id}", border=False), st.container(horizontal=True, vertical_alignment="bottom"):
+        st.text_input(escape(source.error or ""), key=key, type="password", autocomplete="off")
+        st.form_submit_button("Unlock", icon=":material/lock_open:", on_click=action(unlock))
 
 
 def _busy(sources: Sequence[Source]) -> bool:
