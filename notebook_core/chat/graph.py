@@ -150,15 +150,10 @@ class _Steps:
     def _write(self, model: ChatModel, state: ChatState, evidence: Evidence, runtime: Runtime[TurnContext]) -> Answer:
         scope, live, summary = runtime.context.scope, runtime.context.live, _summary(state)
         assert runtime.store is not None
-        reaching = {
-            memory for home in runtime.context.notebook_ids or (None,) for memory in recall(runtime.store, home)
-        }
         conversation = Conversation(
             exchanges=tuple(exchanges(state["messages"][:-1])[summary["exchanges"] :]),
             summary=summary["text"],
-            memories=tuple(
-                memory.content for memory in sorted(reaching, key=lambda memory: memory.created, reverse=True)
-            ),
+            memories=tuple(memory.content for memory in recall(runtime.store, *runtime.context.notebook_ids)),
         )
         prompt = self.answerer.prompt(_question(state), evidence, scope, conversation, model.prompt_budget)
         live.stage = f"Asking {model.name}"

@@ -73,9 +73,9 @@ class Memories:
         return replace(memory, content=content)
 
 
-def recall(store: BaseStore, notebook_id: str | None) -> list[Memory]:
-    """What reaches a chat in this notebook, newest first."""
-    return [memory for memory in stored_memories(store) if memory.notebook_id in (None, notebook_id)]
+def recall(store: BaseStore, *notebook_ids: str | None) -> list[Memory]:
+    """What reaches a chat in any of these notebooks, newest first."""
+    return [memory for memory in stored_memories(store) if memory.notebook_id in (None, *notebook_ids)]
 
 
 def stored_memories(store: BaseStore) -> list[Memory]:
