@@ -2,15 +2,6 @@ import itertools
 
 import pytest
 
-from notebook_core.reading.reader import Reader
-
-
-@pytest.fixture(scope="session")
-def reader():
-    reader = Reader()
-    yield reader
-    reader.close()
-
 
 @pytest.fixture
 def store(tmp_path):
